@@ -1,0 +1,51 @@
+"""Compile .grm files into parsers and taggers.
+
+The public names are imported on first use, so a program that only loads a model never pays for the compiler.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grammarc.analysis.program import check as check
+    from grammarc.analysis.program import check_text as check_text
+    from grammarc.compiler.model import compile as compile
+    from grammarc.compiler.model import compile_text as compile_text
+    from grammarc.core.diagnostics import CompileError as CompileError
+    from grammarc.core.diagnostics import Diagnostic as Diagnostic
+    from grammarc.core.errors import GrammarcError as GrammarcError
+    from grammarc.core.errors import InputError as InputError
+    from grammarc.core.errors import LimitError as LimitError
+    from grammarc.core.errors import ModelFileError as ModelFileError
+    from grammarc.core.errors import NoParse as NoParse
+    from grammarc.core.sentence import Sentence as Sentence
+    from grammarc.core.tree import Tree as Tree
+    from grammarc.runtime.grammar import Parser as Parser
+    from grammarc.runtime.model import Model as Model
+    from grammarc.runtime.model import load as load
+    from grammarc.workbench.transform import transform as transform
+
+_EXPORTS = {
+    "analysis.program": ["check", "check_text"],
+    "compiler.model": ["compile", "compile_text"],
+    "core.diagnostics": ["CompileError", "Diagnostic"],
+    "core.errors": ["GrammarcError", "InputError", "LimitError", "ModelFileError", "NoParse"],
+    "core.sentence": ["Sentence"],
+    "core.tree": ["Tree"],
+    "runtime.grammar": ["Parser"],
+    "runtime.model": ["Model", "load"],
+    "workbench.transform": ["transform"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grammarc' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"grammarc.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from grammarc.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Statements to checked sections and diagnostics. Broken source is normal input."""

@@ -1,0 +1,170 @@
+"""Written rules to plain productions. Groups, repetitions and captures become helper symbols."""
+
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+from grammarc.analysis import weights
+from grammarc.analysis.section import Section
+from grammarc.analysis.weights import Written
+from grammarc.cfg.grammar import ONE, Names, Production, Symbol, stem
+from grammarc.core.diagnostics import Edit, Fix, Label, Place, diagnostic
+from grammarc.syntax import nodes
+from grammarc.syntax.nodes import Alternative, Capture, Choice, Item, Range, Repeat, Run, Statement
+
+Symbols = tuple[Symbol, ...]
+_HALF = Decimal("0.5")
+
+
+class Expansion:
+    """The productions of a section, each with the place that it came from."""
+
+    def __init__(self, section: Section, weighted: bool) -> None:
+        self.section = section
+        self.weighted = weighted
+        self.sums_hold = True
+        self.productions: list[Production] = []
+        self.dead: list[Production] = []  # of weight 0
+        self.origins: dict[tuple[str, Symbols], tuple[Statement, nodes.Ranged]] = {}
+        self.helpers: dict[Hashable, str] = {}
+        self.captures: dict[str, tuple[str, bool]] = {}  # helper -> its field, and whether that is a list
+        self.unbounded: list[tuple[Symbols, Statement, Repeat]] = []
+        self._weigh = weights.relative if section.directive("normalize") else weights.shares
+        self.written: dict[str, list[Written]] = {}
+        for statement in section.rules:
+            own = self.written.setdefault(statement.node.lhs.text, [])
+            for alternative in statement.node.rhs.alternatives:
+                own.append((statement, alternative))
+
+    def define(self, lhs: str, written: Sequence[Written], values: Sequence[Decimal]) -> None:
+        self._add(lhs, written, [self._symbols(lhs, *each) for each in written], values)
+
+    def weigh(self, written: Sequence[Written], owner: str) -> list[Decimal]:
+        if not self.weighted:
+            return [ONE] * len(written)
+        values = self._weigh(written, owner, self.section.report)
+        if values is None:
+            self.sums_hold = False
+            values = [Fraction(1, len(written))] * len(written)
+        return [weights.decimal(value) for value in values]
+
+    def place(self, rule: Production) -> Place:
+        statement, where = self.origins[rule[:2]]
+        return statement.place(where)
+
+    def _add(self, lhs: str, written: Sequence[Written], sides: list[Symbols], values: Sequence[Decimal]) -> None:
+        totals: dict[Symbols, Decimal] = {}
+        for origin, rhs, value in zip(written, sides, values):
+            if rhs in totals:
+                self._report_duplicate(origin, self.origins[lhs, rhs])
+                totals[rhs] += value if self.weighted else 0
+            else:
+                totals[rhs] = value
+                self.origins[lhs, rhs] = origin
+        for rhs, value in totals.items():
+            (self.productions if value else self.dead).append(Production(lhs, rhs, value))
+
+    def _symbols(self, lhs: str, statement: Statement, alternative: Alternative) -> Symbols:
+        items = alternative.items
+        if len(items) == 1 and isinstance(items[0], Run):
+            return items[0].symbols
+        found: list[Symbol] = []
+        for item in items:
+            found += item.symbols if isinstance(item, Run) else self._expand(lhs, statement, item)
+        return tuple(found)
+
+    def _expand(self, lhs: str, statement: Statement, root: Item) -> Symbols:
+        order = list(nodes.walk(root))
+        in_list: set[int] = set()
+        for item in order:
+            if id(item) in in_list or (isinstance(item, Repeat) and item.most not in (0, 1)):
+                in_list.update(map(id, nodes.children(item)))
+        done: dict[int, Symbols] = {}
+        for item in reversed(order):
+            match item:
+                case Run():
+                    done[id(item)] = item.symbols
+                case Repeat():
+                    done[id(item)] = self._repeat(done[id(item.item)], statement, item)
+                case Capture():
+                    field, inner = (item.field, id(item) in in_list), done[id(item.item)]
+                    name = self._helper((field, inner), item.field, [inner], statement, item)
+                    self.captures[name] = field
+                    done[id(item)] = (name,)
+                case Choice():
+                    sides = [tuple(s for part in each.items for s in done[id(part)]) for each in item.alternatives]
+                    done[id(item)] = (self._group(lhs, sides, statement, item),)
+        return done[id(root)]
+
+    def _group(self, lhs: str, sides: list[Symbols], statement: Statement, group: Choice) -> str:
+        written = [(statement, alternative) for alternative in group.alternatives]
+        values = self.weigh(written, "this group")
+        key = (*sides, *values)
+        if key not in self.helpers:
+            self.helpers[key] = self._names.fresh(f"{stem(lhs)}_group")
+            self._add(self.helpers[key], written, sides, values)
+        return self.helpers[key]
+
+    def _repeat(self, once: Symbols, statement: Statement, repeat: Repeat) -> Symbols:
+        """`X{m,n}` is m copies and then nested options; without n, m copies and then `X*`."""
+        if repeat.most is None:
+            self.unbounded.append((once, statement, repeat))
+        if not once:
+            # Each option must still be a choice of its own, or derivations would be lost.
+            once = (self._helper("empty", "Empty", [()], statement, repeat),)
+        name, rest = stem(once[0]), []
+        if repeat.most is None:
+            key = ("star", once)
+            if key not in self.helpers:
+                star = self.helpers[key] = self._names.fresh(f"{name}_star")
+                self._add_helper(star, [(*once, star), ()], statement, repeat)
+            rest = [self.helpers[key]]
+        else:
+            for count in range(1, repeat.most - repeat.least + 1):
+                wish = f"{name}_opt" if count == 1 else f"{name}_upto{count}"
+                rest = [self._helper((count, once), wish, [(*once, *rest), ()], statement, repeat)]
+        return (*once * repeat.least, *rest)
+
+    def _helper(self, key: Hashable, wish: str, sides: list[Symbols], statement: Statement, item: Item) -> str:
+        if key not in self.helpers:
+            self.helpers[key] = self._names.fresh(wish)
+            self._add_helper(self.helpers[key], sides, statement, item)
+        return self.helpers[key]
+
+    def _add_helper(self, name: str, sides: list[Symbols], statement: Statement, item: Item) -> None:
+        for rhs in sides:
+            self.productions.append(Production(name, rhs, _HALF if self.weighted and len(sides) == 2 else ONE))
+            self.origins[name, rhs] = (statement, item)
+
+    @cached_property
+    def _names(self) -> Names:
+        used = {name.text for statement in self.section.rules for name in statement.names(statement.node.rhs)}
+        if start := self.section.directive("start"):
+            used.update(name.text for name in start.names(start.node.argument))
+        return Names(used.union(self.written))
+
+    def _report_duplicate(self, again: Written, first: tuple[Statement, nodes.Ranged]) -> None:
+        statement, alternative = again
+        self.section.report(
+            diagnostic(
+                "duplicate-rule",
+                "this alternative is written twice",
+                statement.place(alternative),
+                related=[Label(first[0].place(first[1]), "first written here")],
+                hint="it counts once" + (", with the weights added" if self.weighted else ""),
+                fixes=[] if self.weighted else [Fix("remove the duplicate", (_removal(*again),))],
+            )
+        )
+
+
+def _removal(statement: Statement, alternative: Alternative) -> Edit:
+    """Takes out an alternative with the bar next to it, or the whole rule if it has no other."""
+    for choice in nodes.walk(statement.node.rhs):
+        siblings = choice.alternatives if isinstance(choice, Choice) else []
+        for number, sibling in enumerate(siblings):
+            if sibling is alternative and number:
+                return Edit(statement.place(Range(siblings[number - 1].end, alternative.end)), "")
+            if sibling is alternative and len(siblings) > 1:
+                return Edit(statement.place(Range(alternative.start, siblings[1].start)), "")
+    return Edit(statement.place(Range(0, alternative.end)), "")

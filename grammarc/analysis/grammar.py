@@ -1,0 +1,68 @@
+"""The `grammar` section: from rules as written to a checked grammar."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from grammarc.analysis import grammar_checks as checks
+from grammarc.analysis.expansion import Expansion
+from grammarc.analysis.section import Section
+from grammarc.cfg.grammar import ONE, ZERO, Grammar, precise
+from grammarc.core.diagnostics import diagnostic
+from grammarc.core.text import nfc
+from grammarc.syntax import nodes
+from grammarc.syntax.nodes import Choice, Run
+
+
+class CheckedGrammar(NamedTuple):
+    grammar: Grammar
+    helpers: frozenset[str]  # symbols that the author did not write, which no tree shows
+    captures: dict[str, tuple[str, bool]]
+
+
+def check(section: Section) -> CheckedGrammar:
+    with precise():
+        expansion = Expansion(section, _is_weighted(section))
+        # A statement that cannot be read may define or use any name in it, so nothing is said of those.
+        mentioned = [re.findall(r"[^\s|()\[\]?*+{}=:→%`]+", nfc(s.text).replace("->", " ")) for s in section.broken]
+        unsure = checks.Unsure({names[0] for names in mentioned if names}, {n for names in mentioned for n in names})
+        for lhs, written in expansion.written.items():
+            values = [ONE] * len(written) if lhs in unsure.defined else expansion.weigh(written, f"`{lhs}`")
+            expansion.define(lhs, written, values)
+        grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
+        if section.rules:
+            checks.run(grammar, expansion, unsure)
+        elif not section.broken:
+            section.report(diagnostic("empty-section", f"grammar `{section.name}` has no rules", section.place))
+    return CheckedGrammar(grammar, frozenset(expansion.helpers.values()), expansion.captures)
+
+
+def _is_weighted(section: Section) -> bool:
+    start = section.directive("start")
+    choices = [found.node.rhs for found in section.rules if "[" in found.text or "(" in found.text]
+    return bool(section.directive("normalize")) or any(
+        alternative.weight
+        for root in choices + ([start.node.argument] if start else [])
+        for item in nodes.walk(root)
+        if isinstance(item, Choice)
+        for alternative in item.alternatives
+    )
+
+
+def _starts(expansion: Expansion) -> dict[str, Decimal]:
+    """The file nearest the root that has rules or a `%start` decides."""
+    section = expansion.section
+    start = section.directive("start")
+    first = min(section.rules, key=lambda found: section.depths[found.path], default=None)
+    if start and (first is None or section.depths[start.path] <= section.depths[first.path]):
+        alternatives = start.node.argument.alternatives
+        names = [name.text for name in start.names(start.node.argument)]
+        items = [item for alternative in alternatives for item in alternative.items]
+        if len(names) == len(items) == len(alternatives) and all(isinstance(item, Run) for item in items):
+            starts = dict.fromkeys(names, ZERO)
+            for name, value in zip(names, expansion.weigh([(start, each) for each in alternatives], "`%start`")):
+                starts[name] = starts[name] + value if expansion.weighted else ONE
+            return {name: value for name, value in starts.items() if value}
+        message = "`%start` takes one symbol, or several with `|` between them"
+        section.report(diagnostic("bad-directive", message, start.place()))
+    return {first.node.lhs.text: ONE} if first else {}

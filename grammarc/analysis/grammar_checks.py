@@ -1,0 +1,220 @@
+"""What can be wrong with a grammar as a whole. Each check is a function that yields diagnostics."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from grammarc.analysis import weights
+from grammarc.analysis.expansion import Expansion
+from grammarc.cfg import graph, mass, properties
+from grammarc.cfg.grammar import ONE, Grammar, Symbol
+from grammarc.cfg.properties import Relation
+from grammarc.core.diagnostics import Diagnostic, Edit, Fix, Label, Place, diagnostic, replacement
+from grammarc.core.errors import LimitError
+from grammarc.core.text import listing, near_matches, quote
+from grammarc.syntax.nodes import Name, Range, Statement
+from grammarc.syntax.spelling import write_name
+
+_MOST_SUGGESTIONS = 50
+_MOST_RELATED = 6
+
+
+class Unsure(NamedTuple):
+    """Names that statements with syntax errors may define, and may use."""
+
+    defined: set[str]
+    used: set[str]
+
+
+class Facts(NamedTuple):
+    grammar: Grammar
+    expansion: Expansion
+    unsure: Unsure
+    uses: dict[str, dict[Symbol, None]]
+    undefined: set[str]
+    empty: set[str]
+    alive: set[str]  # productive, given that undefined symbols are: their own error says enough
+
+    def definition(self, symbol: str) -> Place:
+        statement = self.expansion.written[symbol][0][0]
+        return statement.place(statement.node.lhs)
+
+    def written_first(self, groups: list[list[str]]) -> list[list[str]]:
+        """Each group's own symbols in written order. Groups of helpers alone are left out."""
+        order = {symbol: number for number, symbol in enumerate(self.expansion.written)} if groups else {}
+        return [own for group in groups if (own := sorted(order.keys() & group, key=order.__getitem__))]
+
+
+def run(grammar: Grammar, expansion: Expansion, unsure: Unsure) -> None:
+    uses = properties.uses(grammar.productions + expansion.dead)
+    used = set(grammar.starts).union(*uses.values())
+    undefined = {symbol for symbol in used.difference(uses) if isinstance(symbol, str)}
+    empty = properties.nullable(grammar.productions)
+    alive = properties.productive(grammar.productions, undefined | unsure.defined)
+    facts = Facts(grammar, expansion, unsure, uses, undefined, empty, alive)
+    checks = (_undefined, _unreachable, _unproductive, _dead, _empty_repeats, _unit_cycles, _left_recursion)
+    for check in (*checks, _inconsistent):
+        expansion.section.diagnostics += check(facts)
+
+
+def _undefined(facts: Facts) -> Iterator[Diagnostic]:
+    section, undefined = facts.expansion.section, facts.undefined - facts.unsure.defined
+    if not undefined or "undefined-symbol" in section.allowed:
+        return
+    occurrences: dict[str, list[tuple[Statement, Name]]] = {}
+    roots = [(start, start.node.argument)] if (start := section.directive("start")) else []
+    origins = facts.expansion.origins
+    culprits = {id(origin[0]): origin[0] for (_, rhs), origin in origins.items() if not undefined.isdisjoint(rhs)}
+    owners = [lhs for lhs, used in facts.uses.items() if not undefined.isdisjoint(used)]
+    # A helper is shared by all the rules that spell it alike, so then any rule may be one of them.
+    shared = any(lhs not in facts.expansion.written for lhs in owners)
+    roots += [(found, found.node.rhs) for found in section.rules if shared or id(found) in culprits]
+    for statement, root in roots:
+        for name in statement.names(root):
+            if name.text in undefined:
+                occurrences.setdefault(name.text, []).append((statement, name))
+    for number, (symbol, found) in enumerate(occurrences.items()):
+        places = [statement.place(name) for statement, name in found]
+        meant = near_matches(symbol, facts.expansion.written, 1) if number < _MOST_SUGGESTIONS else []
+        fixes = [
+            Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant
+        ]
+        hint = f"did you mean `{meant[0]}`?" if meant else f"add a rule for it, or write {quote(symbol)} for the word"
+        related = [Label(place, "also used here") for place in places[1:3]]
+        message = f"`{symbol}` has no rule"
+        yield diagnostic("undefined-symbol", message, places[0], related=related, hint=hint, fixes=fixes)
+
+
+def _unreachable(facts: Facts) -> Iterator[Diagnostic]:
+    section, starts = facts.expansion.section, facts.grammar.starts
+    if not facts.undefined.isdisjoint(starts):
+        return
+    reached = graph.reach(facts.uses, [*starts, *facts.unsure.used])
+    lost = [symbol for symbol in facts.expansion.written if symbol not in reached]
+    if not lost:
+        return
+    # The last component is one that nothing else leads to.
+    top = facts.written_first(graph.components({symbol: facts.uses[symbol] for symbol in facts.uses.keys() - reached}))
+    tops = [group[0] for group in top[-1:] if graph.reach(facts.uses, group).issuperset([*starts, *lost])]
+    named = listing([f"`{start}`" for start in starts], "or")
+    for symbol in lost:
+        hint, fixes = "use it in a rule, remove it, or add it to `%start`", []
+        if symbol in tops:
+            text = f"%start {write_name(symbol)}"
+            hint = f"if sentences start from `{symbol}`, add `{text}`"
+            first = min(section.rules, key=lambda found: section.depths[found.path])
+            if (start := section.directive("start")) and start.path == first.path:
+                fixes.append(replacement(start.place(Range(start.text.index("%"), start.node.argument.end)), text))
+            else:
+                indent = first.text[: first.node.lhs.start]
+                fixes.append(Fix(f"add `{text}`", (Edit(first.place(Range(0, 0)), f"{indent}{text}\n"),)))
+        message = f"`{symbol}` cannot be reached from {named}"
+        yield diagnostic("unreachable-symbol", message, facts.definition(symbol), hint=hint, fixes=fixes)
+
+
+def _unproductive(facts: Facts) -> Iterator[Diagnostic]:
+    for symbol in facts.expansion.written:
+        if symbol not in facts.alive:
+            needs = [f"`{s}`" for s in facts.uses[symbol] if s in facts.expansion.written and s not in facts.alive]
+            hint = "give it an alternative that ends in words"
+            label = f"its rules never get past {listing(needs, 'or', 3)}" if needs else ""
+            message = f"`{symbol}` derives no sentence"
+            yield diagnostic("unproductive-symbol", message, facts.definition(symbol), label=label, hint=hint)
+
+
+def _dead(facts: Facts) -> Iterator[Diagnostic]:
+    for rule in facts.expansion.dead:
+        hint = "an alternative without a weight gets what the others leave of 1"
+        message = "this alternative has weight 0, so it is never used"
+        yield diagnostic("dead-rule", message, facts.expansion.place(rule), hint=hint)
+
+
+def _empty_repeats(facts: Facts) -> Iterator[Diagnostic]:
+    for once, statement, repeat in facts.expansion.unbounded:
+        if facts.empty.issuperset(once):
+            hint = "every sentence would have infinitely many trees; repeat something that takes a word"
+            message = "this repeats without bound something that can be empty"
+            yield diagnostic("empty-repeat", message, statement.place(repeat), hint=hint)
+
+
+def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, list[Label]]]:
+    """For each group of symbols tied in cycles: its own symbols, a shortest cycle, and that cycle's steps."""
+    written = facts.expansion.written
+    for group in graph.cyclic_components(relation):
+        members = set(group)
+        own = sorted(members & written.keys(), key=lambda symbol: written[symbol][0][0][:2])
+        if not own:
+            continue
+        # A search from every member would be quadratic, so a large group tries its first ones.
+        firsts = [symbol for symbol in own if symbol in relation[symbol]][:1] or own[: max(1, 20_000 // len(group))]
+        cycles = (graph.cycle_through(relation, first, members) for first in firsts)
+        cycle = min(cycles, key=lambda cycle: sum(symbol in written for symbol in cycle))
+        visible = [symbol for symbol in cycle if symbol in written]
+        following = dict(zip(visible, visible[1:] + visible[:1]))
+        steps = []
+        for symbol, successor in zip(cycle, cycle[1:] + cycle[:1]):
+            if symbol in written and len(steps) < _MOST_RELATED:
+                rule, position = relation[symbol][successor]
+                hidden = ", as what stands before it can be empty" if position else ""
+                steps.append(Label(facts.expansion.place(rule), f"`{symbol}` leads to `{following[symbol]}`{hidden}"))
+        shown = visible if len(visible) <= 12 else [*visible[:10], "…", visible[-1]]
+        yield own, " → ".join([*shown, visible[0]]), steps
+
+
+def _unit_cycles(facts: Facts) -> Iterator[Diagnostic]:
+    for _, cycle, steps in _cycles(facts, properties.units(facts.grammar.productions, facts.empty)):
+        yield diagnostic(
+            "unit-cycle",
+            f"a symbol derives itself: {cycle}",
+            steps[0].place,
+            label=steps[0].text,
+            related=steps[1:],
+            hint="a sentence that uses it has infinitely many trees; remove one of these alternatives",
+        )
+
+
+def _left_recursion(facts: Facts) -> Iterator[Diagnostic]:
+    top_down = facts.expansion.section.keyword("parser") == "top-down"
+    for own, cycle, steps in _cycles(facts, properties.left_corners(facts.grammar.productions, facts.empty)):
+        remedy = "`grammarc transform --no-left-recursion` rewrites it"
+        group = f" (among {listing(own, most=5)})" if len(own) > cycle.count(" → ") else ""
+        yield diagnostic(
+            "left-recursion",
+            f"left recursion: {cycle}{group}",
+            steps[0].place,
+            label=steps[0].text,
+            related=steps[1:],
+            hint=f"a top-down parser would loop; {remedy}" if top_down else f"the chart parser handles it; {remedy}",
+            severity="error" if top_down else "info",
+        )
+
+
+def _inconsistent(facts: Facts) -> Iterator[Diagnostic]:
+    """Reports each group of symbols that loses probability itself, not those that only use one."""
+    grammar, expansion = facts.grammar, facts.expansion
+    if not (grammar.weighted and expansion.sums_hold) or expansion.section.broken:
+        return
+    try:
+        ending = mass.ending(grammar.productions, facts.undefined)
+    except LimitError as error:
+        message = f"cannot tell whether derivations end: {error}"
+        yield diagnostic("inconsistent-grammar", message, expansion.section.place)
+        return
+    leaky = {symbol for symbol, value in ending.items() if value < ONE - Decimal("1e-9")}
+    overall = sum(weight * ending.get(start, 0) for start, weight in grammar.starts.items())
+    relation = {symbol: [s for s in facts.uses[symbol] if isinstance(s, str) and s in leaky] for symbol in leaky}
+    groups = graph.components(relation)
+    causes = [group for group in groups if set(group).issuperset(s for member in group for s in relation[member])]
+    for symbol, *_ in facts.written_first(causes) or facts.written_first(groups)[:1]:
+        message = f"derivations from `{symbol}` end with probability {_probability(ending[symbol])}, not 1"
+        if symbol not in grammar.starts and overall < ONE:
+            message += f"; those of a whole sentence with {_probability(Decimal(overall))}"
+        hint = "the rest goes to derivations that never end; give the recursive alternatives less weight"
+        yield diagnostic("inconsistent-grammar", message, facts.definition(symbol), hint=hint)
+
+
+def _probability(value: Decimal) -> str:
+    simple = Fraction(value).limit_denominator(99)
+    exact = abs(simple - Fraction(value)) < 1e-12 and 10**6 % simple.denominator
+    return f"{weights.shown(value)} ({simple})" if exact else weights.shown(value)

@@ -1,0 +1,120 @@
+"""Reading a file and all that it imports."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from grammarc.core import limits
+from grammarc.core.diagnostics import Diagnostic, Place, diagnostic, replacement
+from grammarc.core.errors import InputError
+from grammarc.core.terminals import Terminal
+from grammarc.core.text import near_matches, quote
+from grammarc.syntax import statements
+from grammarc.syntax.nodes import Directive, Statement
+from grammarc.syntax.statements import Block
+
+
+class Document(NamedTuple):
+    path: str
+    blocks: list[Block]
+    importer: "Document | None"
+
+    def chain(self) -> "Iterator[Document]":
+        """This document and those through which it was imported."""
+        document: Document | None = self
+        while document:
+            yield document
+            document = document.importer
+
+
+class Sources:
+    """Reads files, and notes what goes wrong as diagnostics."""
+
+    def __init__(self, encoding: str, diagnostics: list[Diagnostic]) -> None:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise InputError(f"`{encoding}` is no text encoding") from None
+        self.encoding = encoding
+        self.diagnostics = diagnostics
+
+    def text(self, path: str, asked_at: Place) -> str | None:
+        try:
+            with Path(path).open("rb") as stream:
+                data = stream.read(limits.SOURCE_BYTES + 1)
+            # Stray bytes are kept apart, and are reported only where they are outside comments.
+            text = data[: limits.SOURCE_BYTES].decode(self.encoding, "surrogateescape")
+        except UnicodeError:
+            text = "\0"
+        except (OSError, ValueError) as error:
+            self.diagnostics.append(_missing(path, getattr(error, "strerror", None) or str(error), asked_at))
+            return None
+        if len(data) > limits.SOURCE_BYTES:
+            message = f"{path} is larger than {limits.SOURCE_BYTES >> 20} MiB"
+            self.diagnostics.append(diagnostic("too-large", message, asked_at))
+        elif "\0" in text:
+            hint = "save it as UTF-8, or name its encoding, as in --encoding utf-16"
+            self.diagnostics.append(diagnostic("encoding", f"{path} is not {self.encoding} text", asked_at, hint=hint))
+        else:
+            return text.removeprefix("\ufeff")
+        return None
+
+    def documents(self, text: str, path: str) -> list[Document]:
+        """The document and its imports, each once, and each after those that it imports."""
+        root = Document(path, statements.read(text.removeprefix("\ufeff"), path), None)
+        seen = {os.path.realpath(path)}
+        stack = [(root, os.path.realpath(path), _imports(root))]
+        found = []
+        while stack:
+            document, _, imports = stack[-1]
+            statement = next(imports, None)
+            if statement is None:
+                found.append(stack.pop()[0])
+            elif target := self._target(statement):
+                identity, place = os.path.realpath(target), statement.place(statement.node.argument)
+                open_files = [entry[1] for entry in stack]
+                if identity in open_files:
+                    cycle = [entry[0].path for entry in stack[open_files.index(identity) :]]
+                    message = f"this import goes round in a circle: {' → '.join([*cycle, target])}"
+                    self.diagnostics.append(diagnostic("import-cycle", message, place))
+                elif identity not in seen and (imported := self.text(target, place)) is not None:
+                    seen.add(identity)
+                    child = Document(target, statements.read(imported, target), document)
+                    stack.append((child, identity, _imports(child)))
+        return found
+
+    def _target(self, statement: Statement) -> str | None:
+        argument = statement.node.argument
+        if argument.symbols and isinstance(argument.symbols[0], Terminal):
+            return beside(statement, argument.symbols[0].text)
+        message = f"the standard library has no `{statement.source(argument)}`"
+        hint = "a file's path goes in quotes"
+        self.diagnostics.append(diagnostic("missing-file", message, statement.place(argument), hint=hint))
+        return None
+
+
+def beside(statement: Statement, written: str) -> str:
+    """A path as written in a statement, which is relative to the statement's file."""
+    return str(Path(statement.path).parent / written.replace("\\", "/").replace("\0", ""))
+
+
+def _imports(document: Document) -> Iterator[Statement]:
+    for block in document.blocks:
+        for statement in block.statements:
+            if isinstance(statement.node, Directive) and statement.node.name.text == "import":
+                yield statement
+
+
+def _missing(path: str, reason: str, asked_at: Place) -> Diagnostic:
+    file = Path(path)
+    try:
+        meant = near_matches(file.name, [other.name for other in file.parent.iterdir()], 1)
+    except (OSError, ValueError):
+        meant = []
+    fixes = []
+    if meant and asked_at.source:
+        folder = os.path.relpath(file.parent, Path(asked_at.path).parent)
+        fixes.append(replacement(asked_at, quote(Path(folder, meant[0]).as_posix())))
+    hint = f"did you mean {meant[0]}?" if meant else ""
+    return diagnostic("missing-file", f"cannot read {path}: {reason.lower()}", asked_at, hint=hint, fixes=fixes)

@@ -1,0 +1,1 @@
+"""The algebra of context-free grammars, on plain data."""

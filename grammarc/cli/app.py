@@ -1,0 +1,51 @@
+"""The `grammarc` command: its subcommands, and the one place where errors become messages."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from grammarc.cli import check, compile, parse, transform
+from grammarc.cli.output import show_diagnostics, show_error
+from grammarc.core.diagnostics import CompileError
+from grammarc.core.errors import GrammarcError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (check.check, compile.compile, parse.parse, transform.transform):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"grammarc {version('grammarc')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Check, compile and run .grm files."""
+
+
+def main() -> None:
+    # Starting the linear algebra library's threads takes longer than a small job, and nothing here gains by them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="grammarc")
+    except CompileError as error:
+        show_diagnostics(error.diagnostics, sys.stderr)
+    except GrammarcError as error:
+        show_error(str(error))
+    except MemoryError:
+        show_error("this machine has too little memory for the job")
+    except OSError as error:
+        show_error(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+    sys.exit(1)

@@ -1,0 +1,61 @@
+"""Options that several commands share, and opening the file that they name.
+
+Commands import the library inside their functions, so that each pays only for the layers that it uses.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grammarc.cli.output import show_diagnostics
+from grammarc.core.errors import InputError
+from grammarc.core.modelfile import is_model
+
+if TYPE_CHECKING:
+    from grammarc.analysis.program import Program
+    from grammarc.runtime.model import Model
+
+Source = Annotated[str, typer.Argument(metavar="FILE", help="A .grm, .cfg or .pcfg file.")]
+ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A source file or a compiled .grmc.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of source files.")]
+Allow = Annotated[list[str] | None, typer.Option(metavar="CODE", help="Silence a diagnostic. May be repeated.")]
+SectionName = Annotated[str | None, typer.Option(metavar="NAME", help="Which section, where there are several.")]
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """An InputError in here is a fault of the command line, not of the user's files."""
+    try:
+        yield
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def analysed(path: str, encoding: str, allow: list[str] | None) -> "Program":
+    from grammarc.analysis.program import analyse
+
+    if is_model(path):
+        raise typer.BadParameter(f"{path} is a compiled model, and this command reads source")
+    with wrong_call():
+        return analyse(path, encoding=encoding, allow=allow or ())
+
+
+def checked(path: str, encoding: str, allow: list[str] | None) -> "Program":
+    """The program, once its warnings are shown. Notes are for `check` to show."""
+    program = analysed(path, encoding, allow)
+    program.require_no_errors()
+    show_diagnostics([found for found in program.diagnostics if found.severity != "info"], sys.stderr)
+    return program
+
+
+def open_model(path: str, encoding: str, allow: list[str] | None) -> "Model":
+    if is_model(path):
+        from grammarc.runtime.model import load
+
+        return load(path)
+    from grammarc.compiler.model import build
+
+    return build(checked(path, encoding, allow))

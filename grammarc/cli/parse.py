@@ -1,0 +1,100 @@
+"""grammarc parse"""
+
+import io
+import math
+import sys
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grammarc.cli.options import Allow, Encoding, ModelPath, SectionName, open_model, wrong_call
+from grammarc.cli.output import show_error
+from grammarc.core.errors import GrammarcError, InputError, LimitError
+from grammarc.core.sentence import SentenceLike
+from grammarc.core.text import printable, quote
+
+if TYPE_CHECKING:
+    from grammarc.core.tree import Tree
+    from grammarc.runtime.grammar import Parser
+
+
+def parse(
+    model: ModelPath,
+    sentence: Annotated[str | None, typer.Argument(help="Default: one a line from standard input.")] = None,
+    count: Annotated[bool, typer.Option("--count", help="Print the number of trees.")] = False,
+    best: Annotated[int | None, typer.Option(metavar="K", min=1, help="Print the K best trees.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Print every tree, best first.")] = False,
+    logprob: Annotated[bool, typer.Option("--logprob", help="Put its log probability before each tree.")] = False,
+    section: SectionName = None,
+    encoding: Encoding = "utf-8",
+    allow: Allow = None,
+) -> None:
+    """Parse sentences: drawn on a terminal, and as brackets in a pipe."""
+    if count + every + (best is not None) > 1:
+        raise typer.BadParameter("give only one of --count, --best and --all")
+    opened = open_model(model, encoding, allow)
+    with wrong_call():
+        parser = opened.parser(section)
+    piped, failed = sentence is None, False
+    for number, line in enumerate(_lines() if sentence is None else [sentence], 1):
+        shown = 0
+        try:
+            if piped and not line.strip() and not parser.accepts(""):
+                print()
+                continue
+            words = _words(parser, line)
+            if count:
+                # Decimal, because str() refuses an int of very many digits.
+                print("inf" if (trees := parser.count(words)) == math.inf else Decimal(trees))
+                shown = 1
+                if not trees:
+                    parser.parse(words)
+            else:
+                for tree in _trees(parser, words, math.inf if every else best or 1):
+                    _show(tree, parser.weighted, logprob)
+                    shown += 1
+        except GrammarcError as error:
+            failed = True
+            show_error(f"line {number}: {error}" if piped else str(error))
+        # Each line of input has one line of output, or one paragraph where it may have several trees.
+        if piped and (every or best or not shown):
+            print()
+        sys.stdout.flush()
+    raise typer.Exit(failed)
+
+
+def _lines() -> Iterator[str]:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
+    yield from sys.stdin
+
+
+def _words(parser: "Parser", line: str) -> SentenceLike:
+    if any("\udc80" <= character <= "\udcff" for character in line):
+        raise InputError("this sentence is not UTF-8 text")
+    if not parser.reads_tags:
+        return line
+    pairs = [token.rpartition("/") for token in line.split()]
+    for word, _, tag in pairs:
+        if not (word and tag):
+            raise InputError(f"this grammar matches tags, so write {quote(printable(word + tag))} as word/TAG")
+    return [(word, tag) for word, _, tag in pairs]
+
+
+def _trees(parser: "Parser", words: SentenceLike, most: float) -> "Iterable[Tree]":
+    first = parser.parse(words)
+    if most == math.inf and parser.count(words) == math.inf:
+        raise LimitError("a unit cycle gives this sentence infinitely many trees; ask for some with --best K")
+    return [first] if most == 1 else islice(parser.parses(words), None if most > sys.maxsize else int(most))
+
+
+def _show(tree: "Tree", weighted: bool, with_logprob: bool) -> None:
+    if not sys.stdout.isatty():
+        print(f"{tree.logprob:.6f}\t{tree.to_penn()}" if with_logprob else tree.to_penn())
+    elif weighted:
+        print(f"{tree.draw()}\nprobability {Decimal(tree.logprob).exp():.4g}, ln {tree.logprob:.4f}\n")
+    else:
+        print(tree.draw() + "\n")

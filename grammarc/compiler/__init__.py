@@ -1,0 +1,1 @@
+"""Checked sections to flat tables."""

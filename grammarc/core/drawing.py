@@ -1,0 +1,114 @@
+"""Pictures of trees: one layout, drawn as terminal text or as SVG."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+
+from grammarc.core.text import printable, width
+
+# A tree in bracket order: (label,) opens a node, None closes it, and a string is a word.
+Outline = Sequence[tuple[str] | str | None]
+_GAP = 2
+_JOINTS = {"<": "┌", ">": "┐", "": "┬", "<^": "├", ">^": "┤", "^": "┼"}
+
+
+@dataclass(slots=True)
+class _Box:
+    text: str
+    depth: int
+    is_word: bool = False
+    children: list["_Box"] = field(default_factory=list)
+    size: int = 0  # the cells that the whole subtree takes
+    left: int = 0  # where those cells begin
+    centre: int = 0
+
+    @property
+    def text_start(self) -> int:
+        return self.centre - (width(self.text) - 1) // 2
+
+
+def _layout(outline: Outline) -> list[_Box]:
+    """Boxes, parents first, with all words on the bottom row and no two subtrees overlapping."""
+    boxes: list[_Box] = []
+    path: list[_Box] = []
+    for item in outline:
+        if item is None:
+            path.pop()
+            continue
+        box = _Box(printable(item if isinstance(item, str) else item[0]), len(path), isinstance(item, str))
+        boxes.append(box)
+        if path:
+            path[-1].children.append(box)
+        if not box.is_word:
+            path.append(box)
+    # First relative to each parent, children first; then absolute, parents first.
+    for box in reversed(boxes):
+        for child in box.children:
+            child.left = box.size + _GAP if box.size else 0
+            box.size = child.left + child.size
+        ends = [child.left + child.centre for child in box.children[:1] + box.children[-1:]]
+        box.centre = sum(ends) // 2
+        overhang = max(0, -box.text_start)
+        for child in box.children:
+            child.left += overhang
+        box.centre += overhang
+        box.size = max(box.size + overhang, box.text_start + width(box.text), 1)
+    bottom = max(box.depth for box in boxes)
+    for box in boxes:
+        box.centre += box.left
+        box.depth = bottom if box.is_word else box.depth
+        for child in box.children:
+            child.left += box.left
+    return boxes
+
+
+def text(outline: Outline) -> str:
+    boxes = _layout(outline)
+    rows: list[list[tuple[int, str]]] = [[] for _ in range(2 * max(box.depth for box in boxes) + 1)]
+    for box in boxes:
+        rows[2 * box.depth].append((box.text_start, box.text))
+        if box.children:
+            rows[2 * box.depth + 1].append((box.children[0].centre, _branches(box)))
+        for child in box.children:
+            for row in rows[2 * box.depth + 2 : 2 * child.depth]:
+                row.append((child.centre, "│"))
+    lines = []
+    for row in rows:
+        parts, column = [], 0
+        for start, piece in sorted(row):
+            parts.append(" " * (start - column) + piece)
+            column = start + width(piece)
+        lines.append("".join(parts))
+    return "\n".join(lines)
+
+
+def _branches(box: _Box) -> str:
+    first, last = box.children[0].centre, box.children[-1].centre
+    if first == last:
+        return "│"
+    cells = ["─"] * (last - first + 1)
+    cells[box.centre - first] = "┴"
+    for child in box.children:
+        side = "<" if child.centre == first else ">" if child.centre == last else ""
+        cells[child.centre - first] = _JOINTS[side + ("^" if child.centre == box.centre else "")]
+    return "".join(cells)
+
+
+def svg(outline: Outline) -> str:
+    boxes = _layout(outline)
+    cell, row = 9, 44
+
+    def at(box: _Box, x: str, y: str, down: int) -> str:
+        return f'{x}="{(box.centre + 2) * cell}" {y}="{box.depth * row + 20 + down}"'
+
+    lines = [
+        f"<line {at(box, 'x1', 'y1', 6)} {at(child, 'x2', 'y2', -15)}/>" for box in boxes for child in box.children
+    ]
+    styles = {True: 'font-style="italic" fill="#1a1a1a"', False: 'font-weight="bold" fill="#1c5d99"'}
+    labels = [f"<text {at(box, 'x', 'y', 0)} {styles[box.is_word]}>{escape(box.text)}</text>" for box in boxes]
+    across, down = (boxes[0].size + 3) * cell, max(box.depth for box in boxes) * row + 32
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
+        'font-family="monospace" font-size="14" text-anchor="middle">'
+        f'<rect width="100%" height="100%" fill="white"/><g stroke="#888">{"".join(lines)}</g>{"".join(labels)}</svg>'
+    )

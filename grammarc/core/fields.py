@@ -1,0 +1,24 @@
+"""Fields: the named pieces of text that rules capture."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+Fields = dict[str, Any]
+
+
+class Captured(NamedTuple):
+    start: int
+    name: str
+    value: Any
+    repeated: bool  # written under `*`, `+` or a count
+
+
+def fields_of(captures: Iterable[Captured]) -> Fields:
+    """A field is a list if it is written under a repetition, or captured more than once."""
+    grouped: dict[str, list[Captured]] = {}
+    for capture in sorted(captures, key=lambda capture: capture.start):
+        grouped.setdefault(capture.name, []).append(capture)
+    return {
+        name: [capture.value for capture in group] if len(group) > 1 or group[0].repeated else group[0].value
+        for name, group in grouped.items()
+    }

@@ -1,0 +1,12 @@
+"""The stated limits. Each lies well above real use, and docs/limits.md lists them."""
+
+SOURCE_BYTES = 64 << 20
+REPEAT = 1_000
+WEIGHT_DIGITS = 1_000
+EMPTY_TREE_BITS = 4_096
+ELIMINATION_STEPS = 5_000_000
+TRANSFORM_RULES = 2_000_000
+
+SENTENCE_TOKENS = 2_000
+CHART_BYTES = 4 << 30
+TREE_NODES = 2_000_000

@@ -1,0 +1,1 @@
+"""The hot loops. jit.py says how they run."""

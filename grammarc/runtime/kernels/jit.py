@@ -1,0 +1,111 @@
+"""Running a kernel: as plain Python while there is little to do, and compiled once there is more.
+
+Importing numba and loading its cache takes longer than a classroom grammar's whole job. So each kernel is
+written once, in the part of Python that numba compiles, over flat arrays that the caller allocates. A
+process interprets it until that has cost as much as loading would, and both ways give the same results.
+"""
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+# A one-dimensional, contiguous numpy array; while interpreted, a memoryview of one.
+Array = Any
+
+_helpers: list[Callable[..., Any]] = []
+_lock = threading.Lock()
+
+
+class Budget:
+    """The seconds that this process may still spend interpreting kernels."""
+
+    seconds = 0.15
+
+
+def helper(function: F) -> F:
+    """Marks a function that kernels call."""
+    _helpers.append(function)
+    return function
+
+
+def interpreting() -> bool:
+    return Budget.seconds > 0
+
+
+def expect(steps: int) -> None:
+    """Announces a job that cannot stop halfway, so that a large one is compiled before it starts."""
+    if steps * 2e-7 > Budget.seconds:
+        Budget.seconds = 0
+
+
+class Kernel(Generic[P, R]):
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function: Callable[..., R] = function
+        self._compiled: Callable[P, R] | None = None
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if Budget.seconds > 0:
+            began = time.perf_counter()
+            result = self._function(*map(_viewed, args))
+            Budget.seconds -= time.perf_counter() - began
+            return result
+        if self._compiled is None:
+            with _lock:
+                self._compiled = self._compiled or _compile(self._function)
+        return self._compiled(*args, **kwargs)
+
+
+def _viewed(argument: Any) -> Any:
+    """Memoryviews index to Python's own numbers, several times faster than arrays do."""
+    if isinstance(argument, np.ndarray):
+        return argument.data
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_viewed, argument))
+    return argument
+
+
+def _compile(function: Callable[..., Any]) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    _prepare()
+    # Kernels allocate nothing, so they need no reference counts, which would slow every helper call.
+    options = {"_nrt": False, "error_model": "numpy"}
+    while _helpers:
+        register_jitable(forceinline=True, **options)(_helpers.pop())
+    assert isinstance(function, FunctionType)
+    try:
+        return numba.njit(function, nogil=True, cache=True, **options)
+    except RuntimeError:  # no folder can be written to
+        return numba.njit(function, nogil=True, **options)
+
+
+@cache
+def _prepare() -> None:
+    from numba.core import event
+
+    import grammarc.runtime.kernels.lanes_native  # noqa: F401
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, compiling: Any) -> None:
+            ours = compiling.data["dispatcher"].py_func.__module__.startswith("grammarc.")
+            if ours and not self.given and sys.stderr and sys.stderr.isatty():
+                self.given = True
+                print("grammarc: compiling kernels for this machine; later runs reuse them", file=sys.stderr)
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())

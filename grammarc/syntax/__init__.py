@@ -1,0 +1,1 @@
+"""Source text to statements and nodes with ranges."""

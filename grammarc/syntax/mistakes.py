@@ -1,0 +1,49 @@
+"""Saying what is wrong with a statement that lark refused, in its author's terms."""
+
+import re
+
+from grammarc.core.text import quote
+from grammarc.syntax.nodes import Broken
+
+_CLOSERS = {"'": "'", '"': '"', "‘": "’", "’": "’", "“": "”", "”": "”", "`": "`", "/": "/", "<": ">"}
+_OTHER_ARROW = re.compile(r"::=|:=|=+>|- +>|[=:>⇒➔➝\uf0e0]|-(?=\s)")
+_HEADER = re.compile(r"\s*\w+[^\S\n]+\S+:\s*(?:#.*)?\Z")
+
+
+def explain(text: str, at: int, expected: set[str], first: int = 0) -> Broken:
+    """`at` is where reading stopped, and `expected` the tokens that could stand there."""
+    rest = text[at:]
+    piece = re.match(r"\w+|--?>|.?", rest, re.DOTALL)
+    shown = piece[0] if piece else ""
+
+    def broken(message: str, hint: str = "", length: int = len(shown), replacement: str | None = None) -> Broken:
+        return Broken("syntax", message, at, at + length, hint, replacement)
+
+    if comma := re.match(r"([\[(] *\d+),(\d+ *[\])])", rest):
+        return broken("a weight takes a decimal point", "", comma.end(), f"{comma[1]}.{comma[2]}")
+    if shown == "[" and at > first and not text[at - 1].isspace() and re.match(r"\[\s*(?:[^\W\d]|[-+?]\D)", rest):
+        hint = "write a symbol for each combination, such as NP_sg and NP_pl"
+        return Broken("unsupported", "agreement features are not supported yet", at, at + rest.find("]") + 1, hint)
+    if "ARROW" in expected:
+        if arrow := _OTHER_ARROW.match(rest):
+            return broken(f"a rule's arrow is `->`, not `{arrow[0]}`", "", arrow.end(), "->")
+        if _HEADER.match(text):
+            return Broken("syntax", "a section header starts in the first column", 0, len(text) - len(text.lstrip()))
+        return broken("expected `->` here", "a rule is one symbol, an arrow and its alternatives: NP -> Det N | N")
+    if not text[first:at].strip() and shown and not first:
+        if shown == "|":
+            return broken("this line continues a rule, but no rule comes before it")
+        return broken(f"a rule starts with a name, not `{shown}`", "any other name goes in backticks: `,` -> ','")
+    if shown in _CLOSERS and "WORD" in expected:
+        return broken(f"this {shown} is never closed", f"end it with {_CLOSERS[shown]} on the same line")
+    if shown == "[":
+        return broken("this is not a weight", "weights look like [0.5], [1/3] or [1e-5]", rest.find("]") + 1 or 1)
+    if shown in ("->", "-->", "→"):
+        return broken("a rule has only one arrow", "start each rule on a line of its own")
+    if not shown:
+        if "CLOSE" in expected and "(" in text:
+            return Broken("syntax", "a `(` is never closed", at, at, "add `)`, or write '(' for the word")
+        return broken("this statement ends too soon")
+    if shown in "?*+{":
+        return broken(f"`{shown}` must follow a symbol or group", f"a count is {{2,3}}; the word is {quote(shown)}")
+    return broken(f"unexpected `{shown}`", f"for the word, write {quote(shown)}" if "WORD" in expected else "")

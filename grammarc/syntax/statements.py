@@ -1,0 +1,137 @@
+"""Cutting a file into statements, and reading each on its own so that one typo hides no other."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
+
+from grammarc.core.kinds import KINDS, RESERVED, directives_of
+from grammarc.core.text import listing, near_matches, nfc
+from grammarc.syntax import mistakes
+from grammarc.syntax.builder import Builder, Unreadable
+from grammarc.syntax.nodes import Broken, Directive, Header, Name, Statement
+
+GRAMMAR = Path(__file__).with_name("grm.lark")
+_HEADER = re.compile(r"(\w+)(?:\s+([^\s:#'\"<>{}→]+))?\s*:\s*(?:#.*)?")
+_DIRECTIVE = re.compile(r"\s*%\s*([\w-]*)")
+# A line without its comment. A `#` between quotes, slashes or angle brackets starts none.
+_CODE = re.compile(
+    r"""(?:(['"`])(?:(?!\1)[^\\]|\\.)*+\1|(?<![\w>])/(?:[^/\\]|\\.)++/|<[^<>]*+>|[‘“][^’”]*+[’”]|[^#])*+"""
+)
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_BLANK = " \t\u200b\ufeff"
+
+
+class Block(NamedTuple):
+    """A header and the statements under it. Those above the first header have none."""
+
+    kind: str
+    name: str
+    header: Statement | None
+    statements: list[Statement]
+
+
+def read(text: str, path: str) -> list[Block]:
+    blocks = [Block("grammar", "main", None, [])]
+    kind, statements = "grammar", blocks[0].statements
+    for line, source in _cut(text):
+        if ":" in source and (header := _header(source)):
+            kind, name, node = header
+            statements = []
+            blocks.append(Block(kind, name, Statement(path, line, source, node), statements))
+        elif kind in KINDS:
+            statements.append(Statement(path, line, source, _node(kind, source)))
+    return blocks
+
+
+def without_comment(line: str) -> str:
+    code = _CODE.match(line) if "#" in line else None
+    return code[0] if code else line
+
+
+def _cut(text: str) -> Iterator[tuple[int, str]]:
+    """Each statement's first line number and text."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    first = last = -1
+    continued = False
+    for number, line in enumerate(lines):
+        opening = line.lstrip().lstrip(_BLANK)[:1]
+        if opening in "#":
+            continued = continued and bool(opening)
+            continue
+        if first < 0 or not (continued or (opening == "|" and not _HEADER.fullmatch(lines[first]))):
+            if first >= 0:
+                yield first + 1, "\n".join(lines[first : last + 1])
+            first = number
+        last = number
+        continued = "\\" in line and without_comment(line).rstrip().endswith("\\")
+    if first >= 0:
+        yield first + 1, "\n".join(lines[first : last + 1])
+
+
+def _header(source: str) -> tuple[str, str, Header | Broken] | None:
+    """The kind, name and node of a header. A misspelt kind is read as the one that was meant."""
+    found = _HEADER.fullmatch(source)
+    if not found or not (found[2] or found[1] in (*KINDS, *RESERVED)):
+        return None
+    kind, name = found[1], nfc(found[2] or "")
+    if kind in RESERVED:
+        return kind, name, Broken("unsupported", f"`{kind}` sections are not supported yet", *found.span(1))
+    if kind not in KINDS:
+        meant = next(iter(near_matches(kind, KINDS)), None)
+        hint = "" if meant else f"the kinds are {listing(list(KINDS), most=20)}"
+        return meant or kind, name, Broken("syntax", f"`{kind}` is no kind of section", *found.span(1), hint, meant)
+    if not name:
+        return kind, "main", Broken("syntax", "this section needs a name", *found.span(1), "", f"{kind} main")
+    return kind, name, Header(Name(kind, *found.span(1)), Name(name, *found.span(2)))
+
+
+def _node(kind: str, source: str) -> Any:
+    if not source.isascii() and (undecoded := _undecoded(source)):
+        return undecoded
+    if "%" not in source or not (found := _DIRECTIVE.match(source)):
+        return _parse(f"{kind}_rule", source)
+    name, known = Name(found[1], *found.span(1)), directives_of(kind)
+    if name.text not in known:
+        meant = next(iter(near_matches(name.text, known)), None)
+        hint = "" if meant else f"here there are {listing([f'%{other}' for other in known], most=20)}"
+        return Broken("bad-directive", f"`%{name.text}` is no directive", name.start, name.end, hint, meant)
+    # Blanking the name keeps the argument's offsets.
+    argument = _parse(f"{known[name.text].argument}_argument", " " * name.end + source[name.end :], name.end)
+    if isinstance(argument, Broken):
+        return argument._replace(hint=argument.hint or f"for example: {known[name.text].example}")
+    return Directive(name, argument)
+
+
+def _undecoded(source: str) -> Broken | None:
+    """Bytes that are not in the file's encoding do no harm in a comment."""
+    offset = 0
+    for line in source.split("\n"):
+        if found := _UNDECODED.search(without_comment(line)):
+            message = f"the byte 0x{ord(found[0]) & 0xFF:02X} is not text in this file's encoding"
+            hint = "save the file as UTF-8, or name its encoding, as in --encoding latin-1"
+            return Broken("encoding", message, offset + found.start(), offset + found.end(), hint)
+        offset += len(line) + 1
+    return None
+
+
+def _parse(start: str, source: str, first: int = 0) -> Any:
+    try:
+        return _parser(start).parse(source)
+    except Unreadable as error:
+        return error.args[0]
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            return mistakes.explain(source[: error.token.end_pos or first], error.token.end_pos or first, error.expected)
+        return mistakes.explain(source, error.token.start_pos or 0, error.expected, first)
+    except UnexpectedCharacters as error:
+        return mistakes.explain(source, error.pos_in_stream or 0, error.allowed, first)
+
+
+@cache
+def _parser(start: str) -> Lark:
+    """One for each start rule, so that a file pays only for the kinds of statement that it has."""
+    return Lark(GRAMMAR.read_text(encoding="utf-8"), parser="lalr", start=start, transformer=Builder())

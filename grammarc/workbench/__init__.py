@@ -1,0 +1,1 @@
+"""Tools for authors, written once for the command line and the editor."""
