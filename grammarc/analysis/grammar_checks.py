@@ -77,9 +77,7 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
     for number, (symbol, found) in enumerate(occurrences.items()):
         places = [statement.place(name) for statement, name in found]
         meant = near_matches(symbol, facts.expansion.written, 1) if number < _MOST_SUGGESTIONS else []
-        fixes = [
-            Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant
-        ]
+        fixes = [Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant]
         hint = f"did you mean `{meant[0]}`?" if meant else f"add a rule for it, or write {quote(symbol)} for the word"
         related = [Label(place, "also used here") for place in places[1:3]]
         message = f"`{symbol}` has no rule"
@@ -152,7 +150,7 @@ def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, 
         cycle = min(cycles, key=lambda cycle: sum(symbol in written for symbol in cycle))
         visible = [symbol for symbol in cycle if symbol in written]
         following = dict(zip(visible, visible[1:] + visible[:1]))
-        steps = []
+        steps: list[Label] = []
         for symbol, successor in zip(cycle, cycle[1:] + cycle[:1]):
             if symbol in written and len(steps) < _MOST_RELATED:
                 rule, position = relation[symbol][successor]

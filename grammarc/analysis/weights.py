@@ -11,9 +11,7 @@ Written = tuple[Statement, Alternative]
 _EXACT, _ROUNDED = Fraction(1, 10**6), Fraction(1, 100)
 
 
-def shares(
-    written: Sequence[Written], owner: str, report: Callable[[Diagnostic], None]
-) -> list[Fraction] | None:
+def shares(written: Sequence[Written], owner: str, report: Callable[[Diagnostic], None]) -> list[Fraction] | None:
     """The alternatives' probabilities, or None after an error. Those without a weight share what is left."""
     given = [alternative.weight.value if alternative.weight else None for _, alternative in written]
     total = sum((value for value in given if value is not None), Fraction(0))

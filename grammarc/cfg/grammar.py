@@ -2,6 +2,7 @@
 
 import decimal
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from decimal import Decimal
@@ -72,5 +73,6 @@ def stem(symbol: Symbol) -> str:
     """A short piece of a helper's name that recalls the symbol."""
     if isinstance(symbol, str):
         return symbol[:40]
-    letters = "_".join(re.findall(r"\w+", symbol.text))[:20]
-    return f"T_{letters}" if letters and symbol.kind != "regex" else f"T_{symbol.kind}"
+    text = symbol.text if symbol.kind != "regex" else ""
+    parts = re.findall(r"\w+", text) or re.findall(r"\w+", unicodedata.name(text[:1] or "\0", "").lower())
+    return f"T_{'_'.join(parts)[:20] or symbol.kind}"

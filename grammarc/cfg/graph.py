@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 N = TypeVar("N", bound=Hashable)
 
 
-def reach(graph: Mapping[N, Iterable[N]], roots: Iterable[N]) -> set[N]:
+def reach(graph: Mapping[N, Iterable[Any]], roots: Iterable[N]) -> set[N]:
     seen = set(roots)
     stack = list(seen)
     while stack:
@@ -18,7 +18,7 @@ def reach(graph: Mapping[N, Iterable[N]], roots: Iterable[N]) -> set[N]:
     return seen
 
 
-def components(graph: Mapping[N, Iterable[N]]) -> list[list[N]]:
+def components(graph: Mapping[N, Iterable[Any]]) -> list[list[N]]:
     """The strongly connected components of the graph's keys, each after all that it leads to (Tarjan)."""
     done = len(graph)  # a rank that lowers nothing
     low: dict[N, int] = {}

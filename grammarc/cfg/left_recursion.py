@@ -71,7 +71,7 @@ def rotate(grammar: Grammar) -> Grammar:
         chains: dict[str, dict[str, Decimal]] = {symbol: {} for symbol in group}
         for (lhs, corner), tails in parts.items():
             if corner is not None:
-                chains[corner][lhs] = sum(w for _, w in tails) if grammar.weighted else ONE / (len(group) + 1)
+                chains[corner][lhs] = sum((w for _, w in tails), ZERO) if grammar.weighted else ONE / (len(group) + 1)
         pivots = linear.eliminate(chains, linear.PROBABILITY)
         for goal in goals:
             rules[goal] = _rules_for(goal, parts, linear.solve(pivots, {goal: ONE}), names)

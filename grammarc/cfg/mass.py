@@ -27,7 +27,7 @@ def ending(productions: Sequence[Production], assumed: Iterable[str] = ()) -> di
         rule for rule in productions if all(symbol in alive or not isinstance(symbol, str) for symbol in rule.rhs)
     )
     relation = uses(rule for group in rules.values() for rule in group)
-    for group in graph.components({lhs: [s for s in used if isinstance(s, str)] for lhs, used in relation.items()}):
+    for group in graph.components(relation):
         members = set(group)
         system = {lhs: [_term(rule, members, mass) for rule in rules[lhs]] for lhs in group}
         solution = (len(group) > _SMALL_SYSTEM and _iterate(system)) or _newton(system)
@@ -50,7 +50,7 @@ def _term(rule: Production, members: set[str], known: dict[str, Decimal]) -> tup
 
 
 def _loses_nothing(system: System) -> bool:
-    return all(ONE - sum(coefficient for coefficient, _ in terms) < Decimal("1e-50") for terms in system.values())
+    return all(abs(ONE - sum(weight for weight, _ in terms)) < Decimal("1e-50") for terms in system.values())
 
 
 def _newton(system: System) -> dict[str, Decimal]:

@@ -23,7 +23,7 @@ def remove_unit_cycles(grammar: Grammar) -> Grammar:
     """Removes only the unit rules that lie on a cycle."""
     grammar = remove_unproductive(grammar)
     units = _unit_graph(grammar)
-    cyclic = {}
+    cyclic: dict[str, dict[str, Decimal]] = {}
     for group in graph.cyclic_components(units):
         members = set(group)
         cyclic |= {lhs: {unit: w for unit, w in units[lhs].items() if unit in members} for lhs in group}

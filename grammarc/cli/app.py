@@ -3,33 +3,23 @@
 import io
 import os
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from grammarc.cli import check, compile, parse, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check.check, compile.compile, parse.parse, transform.transform):
-    app.command()(command)
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"grammarc {version('grammarc')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="grammarc", message="%(prog)s %(version)s")
+def app() -> None:
     """Check, compile and run .grm files."""
+
+
+for command in (check.check, compile.compile, parse.parse, transform.transform):
+    app.add_command(command)
 
 
 def main() -> None:

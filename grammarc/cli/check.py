@@ -2,40 +2,32 @@
 
 import json
 import sys
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from grammarc.cli.options import Allow, Encoding, analysed
+from grammarc.cli.options import analysed, source_options
 from grammarc.cli.output import show_diagnostics
 from grammarc.core.diagnostics import Diagnostic, Place
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    github = "github"
-
-
-def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Source files.")],
-    format: Annotated[Format, typer.Option(help="For people, programs or GitHub Actions.")] = Format.text,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    encoding: Encoding = "utf-8",
-    allow: Allow = None,
-) -> None:
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.option("--format", type=click.Choice(["text", "json", "github"]), default="text", help="Whom the report is for.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@source_options
+def check(files: list[str], format: str, strict: bool, encoding: str, allow: list[str]) -> None:
     """Report every mistake in the files."""
     # Two files may import the same one, whose faults are then shown once.
     found = list(dict.fromkeys(each for path in files for each in analysed(path, encoding, allow).diagnostics))
-    if format is Format.json:
+    if format == "json":
         print(json.dumps([_as_json(each) for each in found], indent=2))
-    elif format is Format.github:
+    elif format == "github":
         sys.stdout.writelines(_as_annotation(each) + "\n" for each in found)
     else:
         show_diagnostics(found, sys.stdout)
     failing = ("error", "warning") if strict else ("error",)
-    raise typer.Exit(any(each.severity in failing for each in found))
+    sys.exit(int(any(each.severity in failing for each in found)))
 
 
 def _range(place: Place) -> dict[str, Any]:

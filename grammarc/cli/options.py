@@ -4,11 +4,11 @@ Commands import the library inside their functions, so that each pays only for t
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import typer
+import click
 
 from grammarc.cli.output import show_diagnostics
 from grammarc.core.errors import InputError
@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from grammarc.analysis.program import Program
     from grammarc.runtime.model import Model
 
-Source = Annotated[str, typer.Argument(metavar="FILE", help="A .grm, .cfg or .pcfg file.")]
-ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A source file or a compiled .grmc.")]
-Encoding = Annotated[str, typer.Option(help="The encoding of source files.")]
-Allow = Annotated[list[str] | None, typer.Option(metavar="CODE", help="Silence a diagnostic. May be repeated.")]
-SectionName = Annotated[str | None, typer.Option(metavar="NAME", help="Which section, where there are several.")]
+F = TypeVar("F", bound=Callable[..., Any])
+section_option = click.option("--section", metavar="NAME", help="Which section, where there are several.")
+
+
+def source_options(command: F) -> F:
+    encoding = click.option("--encoding", default="utf-8", show_default=True, help="The encoding of the files.")
+    allow = click.option("--allow", multiple=True, metavar="CODE", help="Silence a diagnostic. May be repeated.")
+    return encoding(allow(command))
 
 
 @contextmanager
@@ -31,19 +34,19 @@ def wrong_call() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise click.UsageError(str(error)) from None
 
 
-def analysed(path: str, encoding: str, allow: list[str] | None) -> "Program":
+def analysed(path: str, encoding: str, allow: Sequence[str]) -> "Program":
     from grammarc.analysis.program import analyse
 
     if is_model(path):
-        raise typer.BadParameter(f"{path} is a compiled model, and this command reads source")
+        raise click.UsageError(f"{path} is a compiled model, and this command reads source")
     with wrong_call():
-        return analyse(path, encoding=encoding, allow=allow or ())
+        return analyse(path, encoding=encoding, allow=allow)
 
 
-def checked(path: str, encoding: str, allow: list[str] | None) -> "Program":
+def checked(path: str, encoding: str, allow: Sequence[str]) -> "Program":
     """The program, once its warnings are shown. Notes are for `check` to show."""
     program = analysed(path, encoding, allow)
     program.require_no_errors()
@@ -51,7 +54,7 @@ def checked(path: str, encoding: str, allow: list[str] | None) -> "Program":
     return program
 
 
-def open_model(path: str, encoding: str, allow: list[str] | None) -> "Model":
+def open_model(path: str, encoding: str, allow: Sequence[str]) -> "Model":
     if is_model(path):
         from grammarc.runtime.model import load
 

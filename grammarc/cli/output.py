@@ -8,7 +8,13 @@ from typing import TextIO
 from grammarc.core.diagnostics import Diagnostic, Line, layout
 from grammarc.core.text import listing, plural
 
-_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold cyan", "margin": "blue", "title": "bold"}
+_STYLES = {
+    "error": "bold red",
+    "warning": "bold yellow",
+    "info": "bold cyan",
+    "margin": "blue",
+    "title": "bold",
+}
 
 
 def show(lines: Sequence[Line], stream: TextIO) -> None:
@@ -31,5 +37,7 @@ def show_diagnostics(diagnostics: Sequence[Diagnostic], stream: TextIO) -> None:
     if diagnostics:
         counts = Counter(found.severity for found in diagnostics)
         nouns = (("error", "error"), ("warning", "warning"), ("info", "note"))
-        summary = listing([plural(count, noun) for level, noun in nouns for key, count in counts.items() if key == level])
+        summary = listing(
+            [plural(count, noun) for level, noun in nouns for key, count in counts.items() if key == level]
+        )
         show([*(line for found in diagnostics for line in [*layout(found), []]), [(summary, "title")]], stream)

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from grammarc.cli.options import Allow, Encoding, ModelPath, SectionName, open_model, wrong_call
+from grammarc.cli.options import open_model, section_option, source_options, wrong_call
 from grammarc.cli.output import show_error
 from grammarc.core.errors import GrammarcError, InputError, LimitError
 from grammarc.core.sentence import SentenceLike
@@ -21,20 +21,32 @@ if TYPE_CHECKING:
     from grammarc.runtime.grammar import Parser
 
 
+@click.command()
+@click.argument("model", type=click.Path())
+@click.argument("sentence", required=False)
+@click.option("--count", is_flag=True, help="Print the number of trees.")
+@click.option("--best", type=click.IntRange(1), metavar="K", help="Print the K best trees.")
+@click.option("--all", "every", is_flag=True, help="Print every tree, best first.")
+@click.option("--logprob", is_flag=True, help="In a pipe, put its log probability and a tab before each tree.")
+@section_option
+@source_options
 def parse(
-    model: ModelPath,
-    sentence: Annotated[str | None, typer.Argument(help="Default: one a line from standard input.")] = None,
-    count: Annotated[bool, typer.Option("--count", help="Print the number of trees.")] = False,
-    best: Annotated[int | None, typer.Option(metavar="K", min=1, help="Print the K best trees.")] = None,
-    every: Annotated[bool, typer.Option("--all", help="Print every tree, best first.")] = False,
-    logprob: Annotated[bool, typer.Option("--logprob", help="Put its log probability before each tree.")] = False,
-    section: SectionName = None,
-    encoding: Encoding = "utf-8",
-    allow: Allow = None,
+    model: str,
+    sentence: str | None,
+    count: bool,
+    best: int | None,
+    every: bool,
+    logprob: bool,
+    section: str | None,
+    encoding: str,
+    allow: list[str],
 ) -> None:
-    """Parse sentences: drawn on a terminal, and as brackets in a pipe."""
+    """Parse SENTENCE, or each line of standard input.
+
+    MODEL is a source file or a .grmc. Trees are drawn on a terminal, and are brackets in a pipe.
+    """
     if count + every + (best is not None) > 1:
-        raise typer.BadParameter("give only one of --count, --best and --all")
+        raise click.UsageError("give only one of --count, --best and --all")
     opened = open_model(model, encoding, allow)
     with wrong_call():
         parser = opened.parser(section)
@@ -63,7 +75,7 @@ def parse(
         if piped and (every or best or not shown):
             print()
         sys.stdout.flush()
-    raise typer.Exit(failed)
+    sys.exit(int(failed))
 
 
 def _lines() -> Iterator[str]:

@@ -1,27 +1,33 @@
 """grammarc transform"""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from grammarc.cli.options import Allow, Encoding, SectionName, Source, checked, wrong_call
+from grammarc.cli.options import checked, section_option, source_options, wrong_call
 
 
+@click.command()
+@click.argument("file", type=click.Path())
+@click.option("--cnf", is_flag=True, help="To Chomsky normal form.")
+@click.option("--no-left-recursion", is_flag=True, help="Remove left recursion.")
+@click.option("--steps", is_flag=True, help="Show each pass, as comments.")
+@section_option
+@source_options
 def transform(
-    file: Source,
-    cnf: Annotated[bool, typer.Option("--cnf", help="To Chomsky normal form.")] = False,
-    no_left_recursion: Annotated[bool, typer.Option("--no-left-recursion", help="Remove left recursion.")] = False,
-    steps: Annotated[bool, typer.Option("--steps", help="Show each pass, as comments.")] = False,
-    section: SectionName = None,
-    encoding: Encoding = "utf-8",
-    allow: Allow = None,
+    file: str,
+    cnf: bool,
+    no_left_recursion: bool,
+    steps: bool,
+    section: str | None,
+    encoding: str,
+    allow: list[str],
 ) -> None:
     """Print an equivalent grammar."""
     from grammarc.workbench.transform import rewritten
 
     if cnf == no_left_recursion:
-        raise typer.BadParameter("give one of --cnf and --no-left-recursion")
+        raise click.UsageError("give one of --cnf and --no-left-recursion")
     program = checked(file, encoding, allow)
     with wrong_call():
         sys.stdout.write(rewritten(program, "cnf" if cnf else "no-left-recursion", section, steps=steps))

@@ -100,12 +100,23 @@ class Steps(NamedTuple):
     inlets: dict[str, str]  # for a symbol on a cycle, the node that gathers its value before the cycle does
 
 
+def _wordless(rules: Sequence[Production]) -> set[object]:
+    """Symbols that are always empty. They span nothing, and a cycle among them may have no finite sum."""
+    users: dict[object, list[str]] = {}
+    for lhs, rhs, _ in rules:
+        for symbol in rhs:
+            users.setdefault(symbol, []).append(lhs)
+    return set(users) - graph.reach(users, [symbol for symbol in users if not isinstance(symbol, str)])
+
+
 def steps(rules: Sequence[Production], weights: Sequence[Weight], empty: dict[str, Weight]) -> Steps:
     """Every way for a symbol to span just what one child spans."""
     feeding: dict[str, dict[str, Weight]] = {}
 
+    wordless = _wordless(rules) if empty else set()
+
     def add(target: str, source: object, weight: Weight) -> None:
-        if isinstance(source, str):
+        if isinstance(source, str) and source not in wordless:
             sources = feeding.setdefault(target, {})
             sources[source] = _plus(sources[source], weight) if source in sources else weight
 

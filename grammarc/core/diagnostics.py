@@ -136,7 +136,7 @@ def layout(found: Diagnostic) -> list[Line]:
         here = [label for label in labels if label.place.path == path]
         first = here[0].place
         lines.append([(f"{margin}--> ", "margin"), (f"{printable(path)}:{first.line}:{first.column}", "")])
-        shown = None
+        shown, reached = None, 0
         for label in sorted(here, key=lambda label: label.place):
             if not label.place.source:
                 continue
@@ -145,7 +145,16 @@ def layout(found: Diagnostic) -> list[Line]:
                 lines.append([(f"{margin} |", "margin")])
             if shown != (label.place.line, source):
                 lines.append([(f"{label.place.line:>{len(margin)}} | ", "margin"), (source, "")])
-            shown = (label.place.line, source)
+            elif (
+                not label.text
+                and label is not labels[0]
+                and lines[-1][-1][0][-1] in "^-"
+                and (gap := indent - reached) >= 0
+            ):
+                lines[-1].append((" " * gap + "-" * length, "margin"))
+                reached = indent + length
+                continue
+            shown, reached = (label.place.line, source), indent + length
             mark, role = ("^", found.severity) if label is labels[0] else ("-", "margin")
             underline = f"{' ' * indent}{mark * length} {printable(label.text)}".rstrip()
             lines.append([(f"{margin} | ", "margin"), (underline, role)])

@@ -32,7 +32,10 @@ class Kind(NamedTuple):
 # These may stand in any section, or above the first.
 EVERYWHERE = {
     "import": Directive(
-        "file", "%import 'words.grm'", "Reads another file first. The path is relative to this file.", repeats=True
+        "file",
+        "%import 'words.grm'",
+        "Reads another file first. The path is relative to this file.",
+        repeats=True,
     ),
     "allow": Directive(
         "keywords",

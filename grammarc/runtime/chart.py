@@ -11,7 +11,18 @@ from grammarc.core import limits
 from grammarc.core.errors import LimitError
 from grammarc.runtime.grammar_tables import GrammarTables
 from grammarc.runtime.kernels import jit
-from grammarc.runtime.kernels.chart import BEST, LOG_SUM, MOD_SUM, SUM, Cells, Edges, Work, fill_rows, value, zero_of
+from grammarc.runtime.kernels.chart import (
+    BEST,
+    LOG_SUM,
+    MOD_SUM,
+    SUM,
+    Cells,
+    Edges,
+    Work,
+    fill_rows,
+    value,
+    zero_of,
+)
 from grammarc.runtime.kernels.lanes import LANES
 
 _FIRST_POOL = 1 << 20
@@ -54,7 +65,9 @@ def count(grammar: GrammarTables, edges: Edges) -> int | float:
     for modulus in _coprimes():
         if math.log(product) > size + 1:
             break
-        remainder = int(_total(grammar, edges, MOD_SUM, grammar.per_link(modulus.__rmod__), modulus))
+        # The count is finite, so no tree uses a link with infinitely many ways.
+        weights = np.nan_to_num(grammar.per_link(modulus.__rmod__))
+        remainder = int(_total(grammar, edges, MOD_SUM, weights, modulus))
         exact += product * ((remainder - exact) * pow(product, -1, modulus) % modulus)
         product *= modulus
     return exact

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grammarc.core import limits
-from grammarc.core.errors import LimitError
+from grammarc.core.errors import LimitError, ModelFileError
 from grammarc.core.fields import Captured
 from grammarc.core.sentence import Sentence
 from grammarc.core.tree import Tree
@@ -130,8 +130,9 @@ def tree_of(grammar: GrammarTables, derivation: Derivation, sentence: Sentence) 
         while waiting == ends_at:
             above[-1][0].logprob += tree.logprob
             tree, ends_at = above.pop()
-    root = top.children[0]
-    assert isinstance(root, Tree)
+    root = top.children[0] if top.children else None
+    if not isinstance(root, Tree):
+        raise ModelFileError("this model's tables give no tree; compile it again")
     # Trees that use the same rules get the very same number, whatever the order.
     root.logprob = math.fsum(weights)
     return root

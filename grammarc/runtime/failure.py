@@ -27,8 +27,8 @@ def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Sente
         lines = [f"no parse: the sentence {'ends too soon' if words else 'is empty'}; {wish}"]
     else:
         tagged = f"/{sentence['tag'][position]}" if grammar.terminals.reads_tags else ""
-        after = f" after {quote(' '.join(words[max(0, position - 4) : position]))}" if position else ""
-        lines = [f"no parse: stuck at word {position + 1}, {quote(words[position])}{tagged},{after or ' the first'}; {wish}"]
+        after = f", after {quote(' '.join(words[max(0, position - 4) : position]))}" if position else ""
+        lines = [f"no parse: stuck at word {position + 1}, {quote(words[position])}{tagged}{after}; {wish}"]
     for word, meant in list(unknown.items())[:_MOST_SUGGESTIONS]:
         hint = f"; did you mean {listing([quote(other) for other in meant], 'or')}?" if meant else ""
         lines.append(f"the grammar does not know the word {quote(word)}{hint}")

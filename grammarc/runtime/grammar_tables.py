@@ -1,8 +1,8 @@
 """A grammar's tables, checked and arranged as the chart kernels take them."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +51,14 @@ class GrammarTables:
 
     @cached_property
     def link_probability(self) -> NDArray[np.float64]:
-        return np.exp(self.link_logprob)
+        probabilities: NDArray[np.float64] = np.exp(self.link_logprob)
+        return probabilities
 
     @cached_property
     def link_count(self) -> NDArray[np.float64]:
         return self.per_link(lambda ways: float(ways) if ways.bit_length() < 1000 else math.inf)
 
-    def per_link(self, convert: Any) -> NDArray[np.float64]:
+    def per_link(self, convert: Callable[[int], float]) -> NDArray[np.float64]:
         """Each link's number of ways, converted, with NaN for infinitely many."""
         return np.array([math.nan if ways is None else convert(ways) for ways in self.ways], float)[self._link_ways]
 

@@ -16,7 +16,7 @@ def cores() -> int:
 
 def map_on_cores(function: Callable[[T], R], items: Sequence[T], threads: int | None) -> list[R]:
     threads = min(threads or cores(), len(items))
-    results = []
+    results: list[R] = []
     while len(results) < len(items) and (threads < 2 or jit.interpreting()):
         results.append(function(items[len(results)]))
     if len(results) < len(items):

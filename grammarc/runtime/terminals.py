@@ -56,7 +56,8 @@ class TerminalIndex:
             raise InputError("this grammar matches tags, so give it (word, tag) pairs or a `tag` column")
         words = [self._spelling(word) if word not in self._exact else word for word in sentence["word"]]
         folded = [fold(word) for word in words] if self._folded or self._runs else []
-        first, ends, terminals = [0], [], []
+        first, terminals = [0], []
+        ends: list[int] = []
         for start, word in enumerate(words):
             if word in self._exact:
                 terminals.append(self._exact[word])

@@ -18,9 +18,8 @@ GRAMMAR = Path(__file__).with_name("grm.lark")
 _HEADER = re.compile(r"(\w+)(?:\s+([^\s:#'\"<>{}→]+))?\s*:\s*(?:#.*)?")
 _DIRECTIVE = re.compile(r"\s*%\s*([\w-]*)")
 # A line without its comment. A `#` between quotes, slashes or angle brackets starts none.
-_CODE = re.compile(
-    r"""(?:(['"`])(?:(?!\1)[^\\]|\\.)*+\1|(?<![\w>])/(?:[^/\\]|\\.)++/|<[^<>]*+>|[‘“][^’”]*+[’”]|[^#])*+"""
-)
+_QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"`")
+_CODE = re.compile(rf"(?:{_QUOTED}|(?<![\w>])/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BLANK = " \t\u200b\ufeff"
 
@@ -83,7 +82,11 @@ def _header(source: str) -> tuple[str, str, Header | Broken] | None:
     if kind not in KINDS:
         meant = next(iter(near_matches(kind, KINDS)), None)
         hint = "" if meant else f"the kinds are {listing(list(KINDS), most=20)}"
-        return meant or kind, name, Broken("syntax", f"`{kind}` is no kind of section", *found.span(1), hint, meant)
+        return (
+            meant or kind,
+            name,
+            Broken("syntax", f"`{kind}` is no kind of section", *found.span(1), hint, meant),
+        )
     if not name:
         return kind, "main", Broken("syntax", "this section needs a name", *found.span(1), "", f"{kind} main")
     return kind, name, Header(Name(kind, *found.span(1)), Name(name, *found.span(2)))
@@ -125,7 +128,9 @@ def _parse(start: str, source: str, first: int = 0) -> Any:
         return error.args[0]
     except UnexpectedToken as error:
         if error.token.type == "$END":
-            return mistakes.explain(source[: error.token.end_pos or first], error.token.end_pos or first, error.expected)
+            return mistakes.explain(
+                source[: error.token.end_pos or first], error.token.end_pos or first, error.expected
+            )
         return mistakes.explain(source, error.token.start_pos or 0, error.expected, first)
     except UnexpectedCharacters as error:
         return mistakes.explain(source, error.pos_in_stream or 0, error.allowed, first)

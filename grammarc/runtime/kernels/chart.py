@@ -93,10 +93,16 @@ def _block(end: int) -> int:
 
 
 @helper
+def _reduced(number: float, modulus: float) -> float:
+    """Congruent to the number and no larger than the modulus. Far faster than `%`."""
+    return number - int(number * (1 / modulus)) * modulus
+
+
+@helper
 def _times(semiring: int, modulus: float, a: float, b: float) -> float:
     if semiring in (BEST, LOG_SUM):
         return a + b
-    return a * b if semiring == SUM else (a * b) % modulus
+    return a * b if semiring == SUM else _reduced(a * b, modulus)
 
 
 @helper
@@ -105,12 +111,19 @@ def _plus(semiring: int, modulus: float, a: float, b: float) -> float:
         return a if a > b else b
     if semiring == LOG_SUM:
         return b if a == -math.inf else max(a, b) + math.log1p(math.exp(-abs(a - b)))
-    return a + b if semiring == SUM else (a + b) % modulus
+    return a + b if semiring == SUM else _reduced(a + b, modulus)
 
 
 @helper
 def _add_row(
-    semiring: int, modulus: float, target: Array, at: int, source: Array, origin: int, ends: range, factor: float
+    semiring: int,
+    modulus: float,
+    target: Array,
+    at: int,
+    source: Array,
+    origin: int,
+    ends: range,
+    factor: float,
 ) -> None:
     if semiring == BEST:
         for block in ends:
@@ -199,7 +212,9 @@ def fill_rows(
                     left = scratch[slot * width + split]
                     for link in range(links.first[3 * source], links.first[3 * source + 1]):
                         at = _open(work, sources, links.target[link], low, _block(split) + LANES, width, zero) + split
-                        scratch[at] = _plus(semiring, modulus, scratch[at], _times(semiring, modulus, left, weights[link]))
+                        scratch[at] = _plus(
+                            semiring, modulus, scratch[at], _times(semiring, modulus, left, weights[link])
+                        )
                     ready = _ready_joins(links, cells, work, source, split)
                     for number in range(ready + 1, ready + 1 + work.ready[ready]):
                         link = work.ready[number]

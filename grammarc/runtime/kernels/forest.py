@@ -119,7 +119,9 @@ def viable_prefix(arcs: Arcs, cells: Cells, root: int, wanted: Array, stack: Arr
         while size:
             size -= 1
             node = stack[size]
-            for end in range(max(start, furthest) + 1, min(cells.length + 1, row_end(cells.rows[start * nodes + node]))):
+            for end in range(
+                max(start, furthest) + 1, min(cells.length + 1, row_end(cells.rows[start * nodes + node]))
+            ):
                 if _score(arcs, cells, node, start, end) > -math.inf:
                     furthest = end
             for arc in range(arcs.first[node], arcs.first[node + 1]):

@@ -1,0 +1,7 @@
+"""python -m benchmarks [NAME...] runs the benchmarks whose names hold one of the words."""
+
+import sys
+
+from benchmarks import harness, parsing  # noqa: F401
+
+harness.run(sys.argv[1:])

@@ -1,0 +1,84 @@
+"""The real grammars and sentences that parsing is measured and tested on."""
+
+import random
+import re
+from collections import Counter
+from pathlib import Path
+
+import nltk
+
+from benchmarks.harness import NLTK_DATA
+from grammarc.core.text import quote
+from grammarc.syntax.spelling import write_name
+
+LARGE = NLTK_DATA / "grammars" / "large_grammars"
+ATIS, COMMANDTALK = LARGE / "atis.cfg", LARGE / "commandtalk.cfg"
+TRAIN, TEST = range(1, 180), range(180, 200)
+
+
+def nltk_grammar(path: Path) -> nltk.CFG:
+    return nltk.CFG.fromstring(path.read_text("latin-1"))
+
+
+def atis_sentences() -> list[tuple[int, list[str]]]:
+    """Each with its published number of trees."""
+    lines = (LARGE / "atis_sentences.txt").read_text("latin-1").splitlines()
+    return [(int(line.split()[0]), line.split()[2:]) for line in lines if line[:1].isdigit()]
+
+
+def sampled(grammar: nltk.CFG, count: int) -> list[list[str]]:
+    """Sentences of 4 to 20 words, by uniform choice among rules."""
+    chance, found = random.Random(0), []
+    while len(found) < count:
+        words, pending = [], [grammar.start()]
+        while pending and len(words) + len(pending) <= 20:
+            if isinstance(pending[-1], str):
+                words.append(pending.pop())
+            elif rules := grammar.productions(pending[-1]):
+                pending[-1:] = reversed(chance.choice(rules).rhs())
+            else:
+                break
+        if not pending and len(words) >= 4:
+            found.append(words)
+    return found
+
+
+def nltk_count(parser: nltk.ChartParser, words: list[str]) -> int:
+    try:
+        return sum(1 for _ in parser.parse(words))
+    except ValueError:  # a word that the grammar does not cover
+        return 0
+
+
+def treebank(files: range) -> list[nltk.Tree]:
+    """Trees under ROOT, without function tags and empty nodes, and with each word replaced by its tag."""
+
+    def stripped(tree: nltk.Tree) -> nltk.Tree | None:
+        if isinstance(tree[0], str):
+            return None if tree.label() == "-NONE-" else nltk.Tree(tree.label(), [tree.label()])
+        children = [child for child in map(stripped, tree) if child]
+        return nltk.Tree(re.split("[-=|]", tree.label())[0] or "ROOT", children) if children else None
+
+    folder = NLTK_DATA / "corpora" / "treebank" / "combined"
+    texts = ((folder / f"wsj_{number:04}.mrg").read_text() for number in files)
+    return [stripped(tree) for text in texts for tree in nltk.Tree.fromstring(f"(FILE {text})")]
+
+
+def rule_counts(trees: list[nltk.Tree]) -> Counter[nltk.Production]:
+    """The rules above the tags, in which a tag is a terminal."""
+    return Counter(
+        nltk.Production(
+            nltk.Nonterminal(node.label()),
+            [child[0] if isinstance(child[0], str) else nltk.Nonterminal(child.label()) for child in node],
+        )
+        for tree in trees
+        for node in tree.subtrees(lambda node: not isinstance(node[0], str))
+    )
+
+
+def as_grm(counts: Counter[nltk.Production]) -> str:
+    def written(symbol: nltk.Nonterminal | str) -> str:
+        return quote(symbol) if isinstance(symbol, str) else write_name(symbol.symbol())
+
+    rules = (f"{written(r.lhs())} -> {' '.join(map(written, r.rhs()))} [{n}]\n" for r, n in counts.items())
+    return "%normalize\n" + "".join(rules)
