@@ -24,7 +24,7 @@ SHOWN = {
     "dead": "S -> 'a' [1] | 'b'",
     "empty repeat": "S -> (A | 'b')*; A -> 'a'?",
     "features": "S -> NP[NUM=?n] VP[NUM=?n]",
-    "typos": "S -> A B C D E F G; A -> 'a; B ::= 'b'; C -> ('c'; D -> 'd' [0,5]; E -> 'e' ,; F -> /a(/; G -> 'g' -> 'h'",
+    "typos": "S -> A B C D E F G; A -> 'a; B ::= 'b'; C -> ('c'; D -> [0,5]; E -> 'e' ,; F -> /a(/; G -> 'g' -> 'h'",
     "more typos": "| 'a'; S 'a'; , -> ','; S -> 'a' [.5] 'b' [.5]; S -> * 'a'; S -> 'a'{3,2}; S -> 'a' [-1]; S ->)",
     "directives": "%strat S; %start S; %start S; %parser topdown; %normalize 1; %allow unreachable-symbols; S -> 'a'",
     "headers": "gramar a:; S -> 'a';   grammar b:; grammar:; S -> 'a'; grammar c:; poem d:; roses are red",

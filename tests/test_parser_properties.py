@@ -1,7 +1,7 @@
 """The parser against brute force on generated grammars."""
 
 import math
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 from hypothesis import given
@@ -43,7 +43,7 @@ def test_trees_come_best_first_and_none_is_skipped(grammar, weighted):
         else:
             merits = [1 / len(list(tree.subtrees())) for tree in found]
         assert all(tree.leaves() == words for tree in found)
-        assert all(a >= b * (1 - 1e-9) for a, b in zip(merits, merits[1:]))
+        assert all(a >= b * (1 - 1e-9) for a, b in pairwise(merits))
         for text, p, size in brute_force.trees(grammar, words, 7):
             if len(found) < 12 or (p if weighted else 1 / size) > merits[-1] * (1 + 1e-9):
                 assert text in map(str, found)
