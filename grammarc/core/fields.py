@@ -8,6 +8,7 @@ Fields = dict[str, Any]
 
 class Captured(NamedTuple):
     start: int
+    end: int
     name: str
     value: Any
     repeated: bool  # written under `*`, `+` or a count
@@ -16,7 +17,7 @@ class Captured(NamedTuple):
 def fields_of(captures: Iterable[Captured]) -> Fields:
     """A field is a list if it is written under a repetition, or captured more than once."""
     grouped: dict[str, list[Captured]] = {}
-    for capture in sorted(captures, key=lambda capture: capture.start):
+    for capture in sorted(captures, key=lambda capture: (capture.start, -capture.end)):
         grouped.setdefault(capture.name, []).append(capture)
     return {
         name: [capture.value for capture in group] if len(group) > 1 or group[0].repeated else group[0].value

@@ -8,6 +8,7 @@ from grammarc.core import drawing
 from grammarc.core.fields import Captured, Fields, fields_of
 
 T = TypeVar("T")
+Leaf = str | tuple[str, str]  # a word, or in a chunk tree a word and its tag
 _PENN = {"(": "-LRB-", ")": "-RRB-"}
 
 
@@ -16,7 +17,7 @@ class Tree:
 
     __slots__ = ("captures", "children", "label", "logprob")
 
-    def __init__(self, label: str, children: "list[Tree | str]", logprob: float = 0.0) -> None:
+    def __init__(self, label: str, children: "list[Tree | Leaf]", logprob: float = 0.0) -> None:
         self.label = label
         self.children = children
         self.logprob = logprob
@@ -27,9 +28,9 @@ class Tree:
         """What the rules of this tree and of all below it captured."""
         return fields_of(capture for tree in self.subtrees() for capture in tree.captures)
 
-    def walk(self) -> "Iterator[Tree | str | None]":
+    def walk(self) -> "Iterator[Tree | Leaf | None]":
         """Subtrees and words in the order that brackets show them, with None for each closing bracket."""
-        stack: list[Tree | str | None] = [self]
+        stack: list[Tree | Leaf | None] = [self]
         while stack:
             item = stack.pop()
             yield item
@@ -37,8 +38,8 @@ class Tree:
                 stack.append(None)
                 stack.extend(reversed(item.children))
 
-    def leaves(self) -> list[str]:
-        return [item for item in self.walk() if isinstance(item, str)]
+    def leaves(self) -> list[Leaf]:
+        return [item for item in self.walk() if isinstance(item, str | tuple)]
 
     def subtrees(self) -> "Iterator[Tree]":
         """This tree and all below it, parents first."""
@@ -69,15 +70,15 @@ class Tree:
             if item is None:
                 parts.append(")")
             else:
-                parts.append(gap + (escape(item) if isinstance(item, str) else f"({escape(item.label)} "))
+                parts.append(gap + (f"({escape(item.label)} " if isinstance(item, Tree) else escape(_shown(item))))
             gap = "" if isinstance(item, Tree) else " "
         return "".join(parts)
 
     def _outline(self) -> drawing.Outline:
-        return [(item.label,) if isinstance(item, Tree) else item for item in self.walk()]
+        return [(item.label,) if isinstance(item, Tree) else item and _shown(item) for item in self.walk()]
 
     def _flat(self) -> list[Any]:
-        return [(item.label, item.logprob, item.captures) if isinstance(item, Tree) else item for item in self.walk()]
+        return [[item.label, item.logprob, item.captures] if isinstance(item, Tree) else item for item in self.walk()]
 
     def __str__(self) -> str:
         return self._brackets(str)
@@ -95,21 +96,25 @@ class Tree:
         return _assemble, (self._flat(), _node)
 
 
-def _node(label: str, children: list[Tree | str], logprob: float, captures: tuple[Captured, ...]) -> Tree:
+def _shown(leaf: Leaf) -> str:
+    return leaf if isinstance(leaf, str) else "/".join(leaf)
+
+
+def _node(label: str, children: list[Tree | Leaf], logprob: float, captures: tuple[Captured, ...]) -> Tree:
     tree = Tree(label, children, logprob)
     tree.captures = captures
     return tree
 
 
 def _assemble(flat: Iterable[Any], node: Callable[..., T]) -> T:
-    opened: list[tuple[Any, ...]] = []
+    opened: list[list[Any]] = []
     children: list[list[Any]] = [[]]
     for item in flat:
         if item is None:
             label, *rest = opened.pop()
             made = node(label, children.pop(), *rest)
             children[-1].append(made)
-        elif isinstance(item, str):
+        elif isinstance(item, str | tuple):
             children[-1].append(item)
         else:
             opened.append(item)

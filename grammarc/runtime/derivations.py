@@ -120,7 +120,7 @@ def tree_of(grammar: GrammarTables, derivation: Derivation, sentence: Sentence) 
             tree, ends_at = child, waiting
         elif node in grammar.captures and start < end:
             field, repeated = grammar.captures[node]
-            tree.captures += (Captured(start, field, sentence.slice(start, end), repeated),)
+            tree.captures += (Captured(start, end, field, sentence.slice(start, end), repeated),)
         if weight:
             tree.logprob += weight
             weights.append(weight)

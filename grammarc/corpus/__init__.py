@@ -1,0 +1,1 @@
+"""Corpus formats, read and written in one place, and scores."""
