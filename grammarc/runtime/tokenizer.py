@@ -17,6 +17,7 @@ _STOPS = ".!?…‼⁇⁈⁉‽" + FIRM_STOPS
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _CACHED_CHUNKS = 100_000
 _LONGEST_CACHED = 64
+_MOST_TOKENS_CACHED = 6  # more is usually a clause in a script without spaces, which does not recur
 
 _Bounds = list[tuple[int, int]]
 
@@ -93,7 +94,7 @@ class Tokenizer:
             tokens = tuple([(chunk[start:end], start, end) for start, end in pairwise(cuts)])
         if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in _STOPS:
             tokens = ()
-        if len(chunk) <= _LONGEST_CACHED:
+        if len(chunk) <= _LONGEST_CACHED and len(tokens) <= _MOST_TOKENS_CACHED:
             if len(self._cache) >= _CACHED_CHUNKS:
                 self._cache.clear()
             self._cache[chunk] = tokens

@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from grammarc.core.text import nfc
+
 # These end a sentence whatever follows: their scripts have no capitals, or put no space after them.
 FIRM_STOPS = "。｡！？؟۔।॥։።፧။។"
 
@@ -73,8 +75,10 @@ def shape_of(chunk: str) -> tuple[str, Sequence[int]]:
         return shape, range(len(chunk) + 1)
     # A direction mark that opens the chunk goes with the character after it.
     skipped = min(len(shape) - len(shape.lstrip(_MARK + _JOINER)), len(shape) - 1)
-    starts = [cluster.start() for cluster in _CLUSTER.finditer(shape, skipped)]
-    return "".join([shape[start] for start in starts]), [0, *starts[1:], len(chunk)]
+    spans = [cluster.span() for cluster in _CLUSTER.finditer(shape, skipped)]
+    # A letter with an accent has one stand-in, whether or not it was written composed.
+    bases = [nfc(chunk[start : min(end, start + 4)])[0] for start, end in spans]
+    return "".join(map(_stand_in, bases)), [0, *[end for _, end in spans]]
 
 
 def default_cuts(shape: str, places: Sequence[int]) -> list[int]:

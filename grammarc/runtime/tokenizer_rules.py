@@ -15,8 +15,8 @@ from grammarc.core.errors import InputError
 from grammarc.core.text import fold, nfc
 
 # A regex sees a long chunk through a window, so that one like /\w+@/ cannot take quadratic time.
-REACH = 64
-LONGEST_MATCH = 4096
+_REACH = 64
+_LONGEST_MATCH = 4096
 _LONGEST_CLUSTER = 32  # normalising a run of marks is quadratic too
 
 _JOINED, _CUT, _SETTLED_JOINED, _SETTLED_CUT = range(4)  # the states of a gap; the odd ones are cuts
@@ -97,14 +97,14 @@ def _anywhere(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     """The spans of `finditer`, a window at a time."""
     position = 0
     while position < len(text):
-        limit = position + 2 * REACH
+        limit = position + 2 * _REACH
         match = pattern.search(text, position, limit)
         if limit < len(text):
-            if not match or match.start() > position + REACH:
-                position += REACH
+            if not match or match.start() > position + _REACH:
+                position += _REACH
                 continue
             position = match.start()
-            match = pattern.match(text, position, position + LONGEST_MATCH)
+            match = pattern.match(text, position, position + _LONGEST_MATCH)
         elif not match:
             return
         if match:
@@ -114,7 +114,7 @@ def _anywhere(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
 
 def _ending_at(pattern: re.Pattern[str], text: str, end: int) -> Iterator[int]:
     """The starts of the matches that end at `end`."""
-    start = max(0, end - REACH)
+    start = max(0, end - _REACH)
     while start < end and (match := pattern.search(text, start, end)):
         start = match.start()
         if match.end() == end or pattern.fullmatch(text, start, end):
@@ -152,7 +152,7 @@ class RuleSet:
         text = view.text
         matches = self.exact.find(text)
         for rank, pattern in self.floating:
-            if len(text) > REACH or pattern.search(text):
+            if len(text) > _REACH or pattern.search(text):
                 matches += [(rank, start, end) for start, end in _anywhere(pattern, text)]
         inner = view.outer if isinstance(view.outer, range) else {b: a for a, b in view.outer.items()}
         for cut in cuts:
@@ -185,10 +185,10 @@ class RuleSet:
         """The matches of the regexes that count only next to a cut."""
         found = []
         for rank, pattern in self.opening:
-            if match := pattern.match(text, cut, cut + REACH):
+            if match := pattern.match(text, cut, cut + _REACH):
                 found.append((rank, cut, match.end()))
         for rank, pattern in self.closing if cut else ():
-            if cut > REACH or pattern.search(text, 0, cut):
+            if cut > _REACH or pattern.search(text, 0, cut):
                 found += [(rank, start, cut) for start in _ending_at(pattern, text, cut)]
         return found
 
@@ -244,7 +244,7 @@ class _Gaps:
         if self.states[gap] & _CUT:
             return False
         pair = self.chunk[gap - 1 : gap + 1]
-        return pair.isalpha() or pair.isdigit()
+        return pair.isdigit() or all(unicodedata.category(character)[0] in "LM" for character in pair)
 
     def _is_infix(self, start: int, end: int) -> bool:
         """Whether the span has text on both sides, and is more than a part of a run such as `---`."""
