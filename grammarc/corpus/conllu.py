@@ -1,0 +1,106 @@
+"""CoNLL-U. Comments, ranges and empty nodes are not tokens: they wait in `Sentence.notes` to be written back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from grammarc.core.sentence import BLANK, Sentence
+from grammarc.core.text import plural
+from grammarc.corpus.conll import cells_of
+from grammarc.corpus.layout import Layout, Unwritable, column, tabbed
+from grammarc.corpus.raw import one_line
+from grammarc.corpus.source import Batches, Source, excerpt
+
+COLUMNS = ("word", "lemma", "upos", "tag", "feats", "head", "deprel", "deps", "misc")
+Notes = list[tuple[int, str]]  # lines that are no tokens, each with the number of tokens before it
+
+_WIDTH = len(COLUMNS) + 1
+_PARTS = [(name, slice(index, None, _WIDTH)) for index, name in enumerate(COLUMNS, 1)]
+_COMMENTS = re.compile(r"(?:#.*\n)*")
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+
+
+@lru_cache(maxsize=256)
+def _ids(count: int) -> list[str]:
+    return list(map(str, range(1, count + 1)))
+
+
+def read(source: Source) -> Batches:
+    notes: Notes = []  # comments that stand alone go to the next sentence
+    for blocks in source.blocks():
+        batch = []
+        for line, block in blocks:
+            cells = _tidy_cells(block, notes) or _untidy_cells(source, line, block, notes)
+            if cells:
+                sentence = Sentence({name: cells[part] for name, part in _PARTS})
+                sentence.notes, notes = notes, []
+                batch.append(sentence)
+        yield batch
+
+
+def _tidy_cells(block: str, notes: Notes) -> list[str] | None:
+    """All cells in one split, if the block is comments and then only well-formed tokens."""
+    comments = _COMMENTS.match(block)
+    start = comments.end() if comments else 0
+    rows = block[start:]
+    # Each row's id keeps the line end before it, so that a short row and a long one cannot cancel out.
+    cells = rows.replace("\n", "\t\n").split("\t")
+    count = rows.count("\n") + 1
+    if len(cells) != count * _WIDTH or "".join(cells[::_WIDTH]).split("\n") != _ids(count) or not all(cells):
+        return None
+    if " " in rows:
+        return None
+    if start:
+        notes.append((0, block[: start - 1]))
+    return cells
+
+
+def _untidy_cells(source: Source, first: int, block: str, notes: Notes) -> list[str]:
+    found: list[str] = []
+    for line, row in enumerate(block.split("\n"), first):
+        before = len(found) // _WIDTH
+        if row.lstrip(" \t").startswith("#"):
+            notes.append((before, row.lstrip(" \t")))
+            continue
+        cells = row.split("\t")
+        if " " in row or not all(cells):
+            cells = cells_of(row, 0 if "\t" in row else _WIDTH)
+        if len(cells) != _WIDTH:
+            raise source.error(line, f"this row has {plural(len(cells), 'column')}, and CoNLL-U has {_WIDTH}")
+        if cells[0] == str(before + 1):
+            found += cells
+        elif _RANGE_OR_EMPTY_NODE.fullmatch(cells[0]):
+            notes.append((before, "\t".join(cells)))
+        else:
+            hint = "; a blank line may be missing" if cells[0] == "1" else ""
+            raise source.error(line, f"this row's id is {excerpt(cells[0])}, where {before + 1} comes next{hint}")
+    return found
+
+
+def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+    for sentence in filter(len, sentences):
+        blank = [BLANK] * len(sentence)
+        columns = [sentence.columns.get(name, blank) for name in COLUMNS[:-1]]
+        rows = tabbed([_ids(len(sentence)), *columns, _misc(sentence, layout)])
+        notes: Notes = sentence.notes or ([] if sentence.source is None else [(0, f"# text = {one_line(sentence)}")])
+        for before, note in reversed(notes):
+            rows.insert(before, note)
+        yield "\n".join(rows) + "\n\n"
+
+
+def _misc(sentence: Sentence, layout: Layout) -> list[str]:
+    """The last column, which also takes the spacing of raw text and the columns that have no place of their own."""
+    added = {name: column(sentence, name) for name in layout.columns or sentence.columns if name not in COLUMNS}
+    if sentence.source is not None:
+        joined = ["No" if left[1] == right[0] else BLANK for left, right in pairwise(sentence.bounds)]
+        added["SpaceAfter"] = [*joined, BLANK]
+    misc = list(sentence.columns.get("misc", [BLANK] * len(sentence)))
+    for name, cells in added.items():
+        for index, cell in enumerate(cells):
+            if "|" in cell:
+                raise Unwritable(f"`{name}` goes in the MISC column, where {excerpt(cell)} cannot hold its `|`")
+            if cell != BLANK:
+                others = [item for item in misc[index].split("|") if item != BLANK and not item.startswith(f"{name}=")]
+                misc[index] = "|".join([*others, f"{name}={cell}"])
+    return misc
