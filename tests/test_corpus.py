@@ -96,6 +96,7 @@ def test_files_as_people_have_them(format, habit):
     [
         ("conll", "\n\n\na A\n\n\nb B\nc\nd D D\n", ":8: the row 'c' has 1 column, not 2"),
         ("conll", "a\tA\nb\t\n", ":2: the row"),
+        ("conll", "# exported\na\tA\n", ":1: the row '# exported'"),
         ("conll", "a A O\n", ":1: .*name every column"),
         ("conll", b"a A\r\n\r\n\xe9 B\r\n", ":3: this is not utf-8 text"),
         ("conll", "a A\n".encode("utf-16-le"), ":1: a NUL"),
@@ -111,6 +112,7 @@ def test_files_as_people_have_them(format, habit):
         ("jsonl", '{"columns": {"word": ["a"], "tag": []}}', ":1: the `tag` column has 0 rows"),
         ("jsonl", '{"columns": {"word": ["a"]}, "spans": {"n": [{"start": 0, "end": 2}]}}', ":1: the span 0:2"),
         ("jsonl", '{"columns": {"word": ["a"]}, "trees": {"t": {"brackets": "(S"}}}', ":1: .*one whole tree"),
+        ("jsonl", '{"columns": {"word": []}, "fields": {"m": null, "n": NaN}}', ":1: the field `n`"),
         ("lines", b"a\nb\xc3", ":2: this is not utf-8"),
     ],
     ids=lambda value: repr(value)[:30],

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from grammarc.core.errors import InputError
 from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.text import plural
-from grammarc.corpus.layout import Layout, Unwritable, column, tabbed
+from grammarc.corpus.layout import Layout, Unwritable, column, spaced, tabbed
 from grammarc.corpus.source import Batches, Source, excerpt
 
 DEFAULT_COLUMNS = ("word", "tag")
@@ -51,8 +51,11 @@ def _tidy_cells(block: str, width: int) -> list[str] | None:
 def _untidy_cells(source: Source, first: int, block: str, names: Sequence[str]) -> list[list[str]]:
     """The same row by row, for each sentence of the block: the start of a document also ends a sentence."""
     sentences: list[list[str]] = [[]]
-    for line, row in enumerate(block.split("\n"), first):
-        cells = cells_of(row, len(names))
+    rows = block.split("\n")
+    # Where tabs part one row they part all, so that a title or comment among them is not taken for a token.
+    by_tabs = any(len(cells_of(row, "\t")) == len(names) for row in rows if "\t" in row)
+    for line, row in enumerate(rows, first):
+        cells = cells_of(row, "\t") if by_tabs else cells_of(row.replace("\t", " "), " ")
         if cells[0].partition(" ")[0] == _DOCUMENT:
             sentences.append([])
         elif len(cells) == len(names):
@@ -66,10 +69,9 @@ def _untidy_cells(source: Source, first: int, block: str, names: Sequence[str]) 
     return [cells for cells in sentences if cells]
 
 
-def cells_of(row: str, width: int) -> list[str]:
-    """Tabs part the cells, which may then hold spaces. If that gives too few, spaces part them too."""
-    cells = [cell for part in row.split("\t") if (cell := part.strip(" "))]
-    return cells if len(cells) >= width else [word for cell in cells for word in cell.split(" ") if word]
+def cells_of(row: str, gap: str) -> list[str]:
+    """The cells without their padding. Other white space, such as a no-break space, may be a word."""
+    return [cell for part in row.split(gap) if (cell := part.strip(" "))]
 
 
 def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
@@ -78,6 +80,8 @@ def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
         names = names or ["word", *(name for name in sentence.columns if name != "word")]
         columns = [[BLANK] * len(sentence) if name == BLANK else column(sentence, name) for name in names]
         text = "\n".join(tabbed(columns))
+        if len(names) == 1:
+            spaced(columns[0])  # with no tab in the row, spaces would part it
         if _DOCUMENT in text and any(cell.partition(" ")[0] == _DOCUMENT for cell in columns[0]):
             raise Unwritable(f"a row that starts with {_DOCUMENT} is no token")
         yield text + "\n\n"

@@ -65,7 +65,7 @@ def _untidy_cells(source: Source, first: int, block: str, notes: Notes) -> list[
             continue
         cells = row.split("\t")
         if " " in row or not all(cells):
-            cells = cells_of(row, 0 if "\t" in row else _WIDTH)
+            cells = cells_of(row, "\t" if "\t" in row else " ")
         if len(cells) != _WIDTH:
             raise source.error(line, f"this row has {plural(len(cells), 'column')}, and CoNLL-U has {_WIDTH}")
         if cells[0] == str(before + 1):

@@ -1,6 +1,7 @@
 """JSON Lines: one object for each sentence, with everything that is known about it."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -122,16 +123,21 @@ def _span(sentence: Sentence, record: Json) -> Span:
 
 
 def _fields(record: Json) -> Fields:
-    fields = _expect(record.get("fields", {}), dict, "`fields`")
+    given = _expect(record.get("fields", {}), dict, "`fields`")
+    fields = {name: value for name, value in given.items() if value is not None}
     for name, value in fields.items():
-        if not all(type(item) in (str, int, float) for item in (value if type(value) is list else [value])):
+        if not all(type(item) is str or _is_number(item) for item in (value if type(value) is list else [value])):
             raise InputError(f"the field `{name}` must be a string, a number or a list of them")
     return fields
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
+
+
 def _number(record: Json, key: str) -> float | None:
     value: float | None = record.get(key)
-    if value is not None and type(value) not in (int, float):
+    if value is not None and not _is_number(value):
         raise InputError(f"`{key}` must be a number")
     return value
 
