@@ -44,6 +44,11 @@ def test_files_columns_and_encodings(cli, files):
     assert Path("out.conll").read_text("utf-8") == "três\tB-ITEM\nfigs\tI-ITEM\n\ngo\tO\n\n"
 
 
+def test_a_kept_column_must_be_in_the_input(cli):
+    done = cli("run", "m.grm", "--keep", "tag", given="3 figs")
+    assert (done.stderr, done.returncode) == ("error: <stdin> has no `tag` column to keep\n", 1)
+
+
 def test_a_fault_in_the_data_leaves_the_output_alone(cli, files):
     files({"a.conll": "a A\nb\n", "out.csv": "old"})
     done = cli("run", "m.grm", "a.conll", "-o", "out.csv")

@@ -1,5 +1,6 @@
 """grammarc run"""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -11,14 +12,11 @@ import click
 
 from grammarc.cli.options import open_model, source_options, wrong_call
 from grammarc.cli.progress import progress
+from grammarc.core.errors import InputError
 from grammarc.core.modelfile import is_model
 from grammarc.core.sentence import Sentence
 from grammarc.core.text import listing, plural
-from grammarc.corpus.conll import check_names
-from grammarc.corpus.formats import FORMATS, READERS
-from grammarc.corpus.reading import batches, format_of
-from grammarc.corpus.source import decoder_for
-from grammarc.corpus.writing import write
+from grammarc.corpus.formats import FORMATS, READABLE
 
 if TYPE_CHECKING:
     from grammarc.runtime.model import Model
@@ -33,7 +31,7 @@ def _names(context: click.Context, option: click.Parameter, value: str | None) -
 @click.command()
 @click.argument("model", type=click.Path())
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
-@click.option("--from", "reads", type=click.Choice(list(READERS)), help="Default: by suffix, or else text.")
+@click.option("--from", "reads", type=click.Choice(READABLE), help="Default: by suffix, or else text.")
 @click.option("--to", type=click.Choice(list(FORMATS)), help="Default: by suffix; table on a terminal; or else jsonl.")
 @click.option("--columns", metavar="NAMES", callback=_names, help="The columns of conll, as word,_,chunk.")
 @click.option("--output-columns", metavar="NAMES", callback=_names, help="The columns to write. Default: all.")
@@ -60,7 +58,14 @@ def run(
 
     MODEL is a source file or a .grmc.
     """
+    from grammarc.corpus.conll import check_names
+    from grammarc.corpus.reading import batches, format_of, name_of
+    from grammarc.corpus.source import decoder_for
+    from grammarc.corpus.writing import write
+
     inputs, output = inputs or [STANDARD], None if output == STANDARD else output
+    if STANDARD in inputs and sys.stdin is None:
+        raise click.UsageError("standard input is closed, so name an INPUT")
     input_encoding = input_encoding or encoding
     formats = [format_of(path, reads, columns) for path in inputs]
     with wrong_call():
@@ -79,6 +84,10 @@ def run(
     on_screen = not output and sys.stdout.isatty()
     typed = STANDARD in inputs and sys.stdin.isatty()
     tally: Counter[str] = Counter()
+    # At its usual pace the collector walks each batch many times, for half of the time. It cannot be off, because
+    # a sentence and its spans refer to each other.
+    gc.freeze()
+    gc.set_threshold(300_000, 1, 1)
 
     def results() -> Iterator[Sentence]:
         for path, format in zip(inputs, formats):
@@ -86,6 +95,9 @@ def run(
             for batch in batches(
                 given, format, columns=columns, encoding=input_encoding, segmenter=opened.tokenizer, on_read=advance
             ):
+                for name in keep:
+                    if not all(name in sentence for sentence in batch):
+                        raise InputError(f"{name_of(given)} has no `{name}` column to keep")
                 done = opened.run(batch, keep)
                 _count(tally, done, format, opened)
                 yield from done

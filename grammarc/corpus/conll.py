@@ -22,7 +22,7 @@ def check_names(names: Sequence[str]) -> None:
             raise InputError(f"two columns are named `{name}`")
 
 
-def read(source: Source) -> Batches:
+def read_conll(source: Source) -> Batches:
     names = source.columns or DEFAULT_COLUMNS
     check_names(names)
     width = len(names)
@@ -74,7 +74,7 @@ def cells_of(row: str, gap: str) -> list[str]:
     return [cell for part in row.split(gap) if (cell := part.strip(" "))]
 
 
-def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+def write_conll(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     names = layout.columns
     for sentence in filter(len, sentences):
         names = names or ["word", *(name for name in sentence.columns if name != "word")]

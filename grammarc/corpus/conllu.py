@@ -26,7 +26,7 @@ def _ids(count: int) -> list[str]:
     return list(map(str, range(1, count + 1)))
 
 
-def read(source: Source) -> Batches:
+def read_conllu(source: Source) -> Batches:
     notes: Notes = []  # comments that stand alone go to the next sentence
     for blocks in source.blocks():
         batch = []
@@ -78,7 +78,7 @@ def _untidy_cells(source: Source, first: int, block: str, notes: Notes) -> list[
     return found
 
 
-def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+def write_conllu(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     for sentence in filter(len, sentences):
         blank = [BLANK] * len(sentence)
         columns = [sentence.columns.get(name, blank) for name in COLUMNS[:-1]]

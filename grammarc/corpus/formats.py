@@ -1,41 +1,53 @@
-"""The table of corpus formats."""
+"""The table of corpus formats. Every command lists them as it starts, so their code is imported only when used."""
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grammarc.core.files import PathLike
 from grammarc.core.sentence import Sentence
-from grammarc.corpus import conll, conllu, display, inline, jsonl, penn, raw, spreadsheet
-from grammarc.corpus.layout import Layout
-from grammarc.corpus.source import Batches, Source
 
-Reader = Callable[[Source], Batches]
+if TYPE_CHECKING:
+    from grammarc.corpus.layout import Layout
+    from grammarc.corpus.source import Batches, Source
+
+Reader = Callable[["Source"], "Batches"]
 # A writer gives each sentence's text before it asks for the next sentence.
-Writer = Callable[[Iterable[Sentence], Layout], Iterator[str]]
+Writer = Callable[[Iterable[Sentence], "Layout"], Iterator[str]]
 
 
 class Format(NamedTuple):
-    read: Reader | None
-    write: Writer
+    module: str  # has `write_<name>`, and `read_<name>` if the format is readable
     suffixes: tuple[str, ...] = ()
+    readable: bool = True
 
 
 FORMATS = {
-    "text": Format(raw.read_text, raw.write_text),
-    "lines": Format(raw.read_lines, raw.write_lines),
-    "tokens": Format(inline.read_tokens, inline.write_tokens, (".tok", ".tokens")),
-    "tagged": Format(inline.read_tagged, inline.write_tagged, (".tagged",)),
-    "conll": Format(conll.read, conll.write, (".conll", ".iob", ".bio")),
-    "conllu": Format(conllu.read, conllu.write, (".conllu",)),
-    "penn": Format(penn.read, penn.write, (".mrg", ".ptb", ".penn")),
-    "jsonl": Format(jsonl.read, jsonl.write, (".jsonl", ".ndjson")),
-    "table": Format(None, display.write_table),
-    "svg": Format(None, display.write_svg, (".svg",)),
-    "html": Format(None, display.write_html, (".html", ".htm")),
-    "csv": Format(None, spreadsheet.write, (".csv",)),
+    "text": Format("raw"),
+    "lines": Format("raw"),
+    "tokens": Format("inline", (".tok", ".tokens")),
+    "tagged": Format("inline", (".tagged",)),
+    "conll": Format("conll", (".conll", ".iob", ".bio")),
+    "conllu": Format("conllu", (".conllu",)),
+    "penn": Format("penn", (".mrg", ".ptb", ".penn")),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
+    "table": Format("display", readable=False),
+    "svg": Format("display", (".svg",), readable=False),
+    "html": Format("display", (".html", ".htm"), readable=False),
+    "csv": Format("spreadsheet", (".csv",), readable=False),
 }
-READERS = {name: format.read for name, format in FORMATS.items() if format.read}
+READABLE = [name for name, format in FORMATS.items() if format.readable]
+
+
+def reader(name: str) -> Reader:
+    found: Reader = getattr(import_module(f"grammarc.corpus.{FORMATS[name].module}"), f"read_{name}")
+    return found
+
+
+def writer(name: str) -> Writer:
+    found: Writer = getattr(import_module(f"grammarc.corpus.{FORMATS[name].module}"), f"write_{name}")
+    return found
 
 
 def by_suffix(path: PathLike) -> str | None:

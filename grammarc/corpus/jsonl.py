@@ -20,7 +20,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=F
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
 
 
-def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+def write_jsonl(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     for sentence in sentences:
         offsets = sentence.offsets
         record = {
@@ -60,7 +60,7 @@ def _tree_json(tree: Tree) -> Json:
     return found
 
 
-def read(source: Source) -> Batches:
+def read_jsonl(source: Source) -> Batches:
     return source.by_line(lambda line: _sentence(_decoded(line), source))
 
 

@@ -94,7 +94,7 @@ def _treebank_word(tag: str, written: str) -> str | None:
     return _SPELLING.sub(lambda found: _SPELLINGS[found[0]], written) if "B-" in written else written
 
 
-def read(source: Source) -> Batches:
+def read_penn(source: Source) -> Batches:
     brackets, unfinished = Brackets(_treebank_word, source.error), 0
     for line, piece in source.pieces(lambda text: text.rfind(")") + 1):
         batch = brackets.feed(line, piece)
@@ -106,7 +106,7 @@ def read(source: Source) -> Batches:
         raise source.error(line_number, "the tree that starts here is never closed")
 
 
-def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+def write_penn(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     for sentence in sentences:
         if not len(sentence):
             yield "\n"

@@ -11,7 +11,7 @@ from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
 from grammarc.core.sentence import Sentence
 from grammarc.core.text import listing
-from grammarc.corpus.formats import READERS, by_suffix
+from grammarc.corpus.formats import READABLE, by_suffix, reader
 from grammarc.corpus.source import Batches, Segmenter, Source
 
 
@@ -38,13 +38,13 @@ def batches(
 ) -> Batches:
     """As `read`, with one list for each arrival of input. `on_read` is told how many bytes arrived."""
     name = name_of(given)
-    reader = READERS[format_of(name, format, columns)]
+    batches_of = reader(format_of(name, format, columns))
     with ExitStack() as stack:
         try:
             stream = stack.enter_context(Path(given).open("rb")) if isinstance(given, str | os.PathLike) else given
         except OSError as error:
             raise InputError(f"cannot read {name}: {error.strerror}") from error
-        yield from filter(None, reader(Source(stream, name, encoding, columns, segmenter, on_read)))
+        yield from filter(None, batches_of(Source(stream, name, encoding, columns, segmenter, on_read)))
 
 
 def name_of(given: PathLike | BinaryIO) -> str:
@@ -55,7 +55,7 @@ def format_of(path: PathLike, format: str | None = None, columns: Sequence[str] 
     """The format in which `read` takes the file."""
     if format is None:
         found = by_suffix(path)
-        return found if found in READERS else "conll" if columns else "text"
-    if format not in READERS:
-        raise InputError(f"`{format}` is not a format that can be read; those are {listing(list(READERS))}")
+        return found if found in READABLE else "conll" if columns else "text"
+    if format not in READABLE:
+        raise InputError(f"`{format}` is not a format that can be read; those are {listing(READABLE)}")
     return format

@@ -18,7 +18,7 @@ def shown(value: Any) -> str:
     return "; ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def write(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+def write_csv(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     names = layout.fields
     if names is None:
         sentences = list(sentences)

@@ -9,7 +9,7 @@ from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike, replacing
 from grammarc.core.sentence import Sentence
 from grammarc.core.text import listing
-from grammarc.corpus.formats import FORMATS, by_suffix
+from grammarc.corpus.formats import FORMATS, by_suffix, writer
 from grammarc.corpus.layout import Layout, Unwritable
 from grammarc.corpus.reading import name_of
 from grammarc.corpus.source import BOM
@@ -42,7 +42,7 @@ def write(
 
     with replacing(target) if isinstance(target, str | os.PathLike) else nullcontext(target) as stream:
         try:
-            for index, text in enumerate(FORMATS[format].write(counted(), Layout(columns, fields, section))):
+            for index, text in enumerate(writer(format)(counted(), Layout(columns, fields, section))):
                 if "\0" in text:
                     raise Unwritable("it holds a NUL character")
                 # Reading drops one mark from the start, which must not be the first word's.
