@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grammarc.core import limits
+from grammarc.core.conditions import FUNCTIONS
 from grammarc.core.diagnostics import CODES
 from grammarc.core.kinds import EVERYWHERE, KINDS, Directive
 
@@ -27,6 +28,7 @@ def text() -> str:
     parts = ["# Reference\n", "## Directives\n", "### Anywhere\n", _directives(EVERYWHERE)]
     for name, kind in KINDS.items():
         parts += [f"### `{name}`\n", kind.help + "\n", _directives(kind.directives)]
+    parts += ["## Functions\n", _table(["Value", "Is"], [[f"`{f.example}`", f.help] for f in FUNCTIONS.values()])]
     codes = [[f"`{code}`", about.severity, about.meaning] for code, about in CODES.items()]
     parts += ["## Diagnostics\n", _table(["Code", "Level", "When"], codes)]
     parts += ["## Limits\n", _table(["What", "At most"], [list(row) for row in limits.STATED.items()])]

@@ -18,11 +18,15 @@ if TYPE_CHECKING:
     from grammarc.core.errors import LimitError as LimitError
     from grammarc.core.errors import ModelFileError as ModelFileError
     from grammarc.core.errors import NoParse as NoParse
+    from grammarc.core.numbers import number as number
     from grammarc.core.sentence import Sentence as Sentence
+    from grammarc.core.sentence import Span as Span
     from grammarc.core.tree import Tree as Tree
-    from grammarc.runtime.grammar import Parser as Parser
+    from grammarc.runtime.labellers import Chunker as Chunker
+    from grammarc.runtime.labellers import Tagger as Tagger
     from grammarc.runtime.model import Model as Model
     from grammarc.runtime.model import load as load
+    from grammarc.runtime.parser import Parser as Parser
     from grammarc.workbench.transform import transform as transform
 
 _EXPORTS = {
@@ -30,9 +34,11 @@ _EXPORTS = {
     "compiler.model": ["compile", "compile_text"],
     "core.diagnostics": ["CompileError", "Diagnostic"],
     "core.errors": ["GrammarcError", "InputError", "LimitError", "ModelFileError", "NoParse"],
-    "core.sentence": ["Sentence"],
+    "core.numbers": ["number"],
+    "core.sentence": ["Sentence", "Span"],
     "core.tree": ["Tree"],
-    "runtime.grammar": ["Parser"],
+    "runtime.labellers": ["Chunker", "Tagger"],
+    "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
     "workbench.transform": ["transform"],
 }

@@ -16,8 +16,17 @@ def lines(source):
     return source.replace("; ", "\n")
 
 
+def model_for(source, **options):
+    return grammarc.compile_text(lines(source), **options)
+
+
 def parser_for(source, **options):
-    return grammarc.compile_text(lines(source), **options).parser()
+    return model_for(source, **options).parser()
+
+
+def tagged(text):
+    """`a/DT NN`: a token without a slash is its own word and tag."""
+    return [tuple(token.rsplit("/", 1)) if "/" in token else (token, token) for token in text.split()]
 
 
 def diagnostics(source, code=None):

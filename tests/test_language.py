@@ -5,11 +5,10 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lark import Lark
 from lark.lexer import Lexer
 
 import grammarc
-from grammarc.syntax.statements import GRAMMAR
+from grammarc.syntax.statements import GRAMMAR, LABELLING, lark_for
 from tests.helpers import codes, diagnostics, parser_for
 
 
@@ -144,9 +143,8 @@ def test_the_lark_grammar_has_no_conflicts():
         def lex(self, data):
             return iter(())
 
-    text = GRAMMAR.read_text(encoding="utf-8")
-    starts = [line.split(":")[0] for line in text.splitlines() if line.split(":")[0].endswith(("_rule", "_argument"))]
-    assert Lark(text, parser="lalr", lexer=Unused, start=starts, strict=True).rules
+    for paths in ([GRAMMAR], [GRAMMAR, LABELLING]):
+        assert lark_for(paths, lexer=Unused, strict=True).rules
 
 
 PIECES = [*"SA|()[]{}?*+'\"`/<>\\#%=:.,ε \n", "->", "'a'", "[0.5]", "{2}", "\nS -> ", "%start", "%allow", "grammar g:"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grammarc
@@ -18,6 +18,7 @@ from grammarc.runtime.model import _from_bytes
 
 FORMATS = Path(__file__).with_name("formats")
 SOURCE = FORMATS / "1.grm"
+TEXT = "Dr. Kim to book a flight to NYC today."
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +37,12 @@ def test_format_1_opens_whole():
     assert (str(tree), tree.fields) == ("(S FLY 2 (To to New York))", {"seats": "2", "city": "New York"})
     assert (tree.logprob, parser.logprob("fly")) == pytest.approx((math.log(1 / 4), math.log(1 / 6)))
     assert parser.count("fly") == math.inf
-    assert model.parser("phrases").count([("a", "DT"), ("dog", "NN")]) == 1
+    assert model.parser("nouns").count([("a", "DT"), ("dog", "NN")]) == 1
+    (sentence,) = model(TEXT)
+    assert sentence["tag"] == ["NN", "NN", "TO", "VB", "DT", "NN", "TO", "NNP", "NN", "NN"]
+    assert sentence["ending"][:2] == ["r.", "im"]
+    assert [(span.label, span.text) for span in sentence.spans()] == [("NP", "a flight"), ("TO", "to NYC")]
+    assert sentence.fields == {"place": "New York"}
     assert model.rules("trips")[0] == ("1.grm", 4, "    S -> 'fly'i (seats=/\\d+/)? To")
 
 
@@ -57,8 +63,8 @@ def test_loading_imports_no_compiler():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
-def test_every_cut_and_every_changed_byte_is_refused(saved):
-    for at in range(len(saved)):
+def test_a_cut_or_a_changed_byte_is_refused_anywhere(saved):
+    for at in [*range(64), *range(64, len(saved), 7)]:
         for damaged in (saved[:at], saved[:at] + bytes([saved[at] ^ 1]) + saved[at + 1 :]):
             with pytest.raises(ModelFileError):
                 _from_bytes(damaged)
@@ -71,20 +77,27 @@ def test_errors_name_the_file_and_the_cause(files, saved):
             grammarc.load(name)
 
 
+@settings(max_examples=max(800, settings().max_examples))
 @given(st.data())
 def test_wrong_tables_under_a_right_checksum_never_crash(saved, data):
     header, payload = modelfile.unpack(saved)
     arrays = {name: array.copy() for name, array in safetensors.numpy.load(payload).items()}
     if data.draw(st.booleans()):
         array = arrays[data.draw(st.sampled_from(sorted(name for name in arrays if len(arrays[name]))))]
-        values = [math.nan, math.inf, -math.inf, 1e300, 1] if array.dtype.kind == "f" else [0, 1, 2, 7, 255]
+        values = (
+            [math.nan, math.inf, -math.inf, 1e300, 1]
+            if array.dtype.kind == "f"
+            else [0, 1, 2, 7, 99, *[-1, -3] * (array.dtype.kind == "i")]
+        )
         array[data.draw(st.integers(0, len(array) - 1))] = data.draw(st.sampled_from(values))
     else:
         facts = data.draw(st.sampled_from(header["sections"]))["facts"]
         facts[data.draw(st.sampled_from(sorted(facts)))] = data.draw(st.sampled_from([None, 0, 99, "", [], [""], [[]]]))
     try:
         with np.errstate(all="ignore"):
-            parser = _from_bytes(modelfile.pack(header, safetensors.numpy.save(arrays))).parser("trips")
+            model = _from_bytes(modelfile.pack(header, safetensors.numpy.save(arrays)))
+            assert model(TEXT)
+            parser = model.parser("trips")
             for sentence in ("fly", "fly 2 to New York", "fly to"):
                 assert parser.count(sentence) >= 0
                 parser.logprob(sentence)

@@ -5,11 +5,16 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
-from grammarc.analysis import weights
+from grammarc.analysis import fields, weights
+from grammarc.analysis.fields import Field
+from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
 from grammarc.analysis.weights import Written
 from grammarc.cfg.grammar import ONE, Names, Production, Symbol, stem
+from grammarc.core.conditions import Condition
 from grammarc.core.diagnostics import Edit, Fix, Label, Place, diagnostic
+from grammarc.core.terminals import Terminal
+from grammarc.core.text import fold
 from grammarc.syntax import nodes
 from grammarc.syntax.nodes import Alternative, Capture, Choice, Item, Range, Repeat, Run, Statement
 
@@ -20,15 +25,17 @@ _HALF = Decimal("0.5")
 class Expansion:
     """The productions of a section, each with the place that it came from."""
 
-    def __init__(self, section: Section, weighted: bool) -> None:
-        self.section = section
+    def __init__(self, section: Section, scope: Scope, weighted: bool) -> None:
+        self.section, self.scope = section, scope
+        self.conditions: dict[Terminal, Condition] = {}
+        self._any_case = bool(section.directive("any-case"))
         self.weighted = weighted
         self.sums_hold = True
         self.productions: list[Production] = []
         self.dead: list[Production] = []  # of weight 0
         self.origins: dict[tuple[str, Symbols], tuple[Statement, nodes.Ranged]] = {}
         self.helpers: dict[Hashable, str] = {}
-        self.captures: dict[str, tuple[str, bool]] = {}  # helper -> its field, and whether that is a list
+        self.captures: dict[str, Field] = {}  # by helper
         self.unbounded: list[tuple[Symbols, Statement, Repeat]] = []
         self._weigh = weights.relative if section.directive("normalize") else weights.shares
         self.written: dict[str, list[Written]] = {}
@@ -39,6 +46,17 @@ class Expansion:
 
     def define(self, lhs: str, written: Sequence[Written], values: Sequence[Decimal]) -> None:
         self._add(lhs, written, [self._symbols(lhs, *each) for each in written], values)
+
+    def define_patterns(self) -> None:
+        """A `%let` pattern that a rule names, and that has no rule of its own, is a helper."""
+        patterns = [(name, found) for name, found in self.scope.lets.items() if isinstance(found.meaning, Choice)]
+        used = {symbol for rule in self.productions + self.dead for symbol in rule.rhs} if patterns else set()
+        for name, (statement, body) in reversed(patterns):
+            if name in used and name not in self.written and body.alternatives:
+                self.helpers[name, "let"] = name
+                used.update(each.text for each in statement.names(body))
+                written = [(statement, alternative) for alternative in body.alternatives]
+                self.define(name, written, self.weigh(written, f"`{name}`"))
 
     def weigh(self, written: Sequence[Written], owner: str) -> list[Decimal]:
         if not self.weighted:
@@ -68,27 +86,38 @@ class Expansion:
     def _symbols(self, lhs: str, statement: Statement, alternative: Alternative) -> Symbols:
         items = alternative.items
         if len(items) == 1 and isinstance(items[0], Run):
-            return items[0].symbols
+            return self._run(statement, items[0])
         found: list[Symbol] = []
         for item in items:
-            found += item.symbols if isinstance(item, Run) else self._expand(lhs, statement, item)
+            found += self._run(statement, item) if isinstance(item, Run) else self._expand(lhs, statement, item)
         return tuple(found)
+
+    def _run(self, statement: Statement, run: Run) -> Symbols:
+        terminal = run.symbols[0] if run.symbols else ""
+        if isinstance(terminal, str):
+            return run.symbols
+        if terminal.kind == "word":
+            return (Terminal("word", fold(terminal.text), True),) if self._any_case else run.symbols
+        if terminal.kind == "anchor":
+            self.section.refuse(statement, run, "only chunk rules take anchors", f"the word is '{terminal.text}'")
+        else:
+            from grammarc.analysis.conditions import Reader
+
+            self.conditions[terminal] = Reader(self.scope, self.section, statement).token(run)
+        return run.symbols
 
     def _expand(self, lhs: str, statement: Statement, root: Item) -> Symbols:
         order = list(nodes.walk(root))
-        in_list: set[int] = set()
-        for item in order:
-            if id(item) in in_list or (isinstance(item, Repeat) and item.most not in (0, 1)):
-                in_list.update(map(id, nodes.children(item)))
+        in_list = fields.repeated_items(order)
         done: dict[int, Symbols] = {}
         for item in reversed(order):
             match item:
                 case Run():
-                    done[id(item)] = item.symbols
+                    done[id(item)] = self._run(statement, item)
                 case Repeat():
                     done[id(item)] = self._repeat(done[id(item.item)], statement, item)
                 case Capture():
-                    field, inner = (item.field, id(item) in in_list), done[id(item.item)]
+                    field, inner = Field(item.field, id(item) in in_list), done[id(item.item)]
                     name = self._helper((field, inner), item.field, [inner], statement, item)
                     self.captures[name] = field
                     done[id(item)] = (name,)
@@ -108,6 +137,8 @@ class Expansion:
 
     def _repeat(self, once: Symbols, statement: Statement, repeat: Repeat) -> Symbols:
         """`X{m,n}` is m copies and then nested options; without n, m copies and then `X*`."""
+        if repeat.lazy:
+            self.section.refuse(statement, repeat, "only chunk rules take lazy repetition", "a grammar tries every way")
         if repeat.most is None:
             self.unbounded.append((once, statement, repeat))
         if not once:
@@ -142,7 +173,7 @@ class Expansion:
         used = {name.text for statement in self.section.rules for name in statement.names(statement.node.rhs)}
         if start := self.section.directive("start"):
             used.update(name.text for name in start.names(start.node.argument))
-        return Names(used.union(self.written))
+        return Names(used.union(self.written, self.scope.lets))
 
     def _report_duplicate(self, again: Written, first: tuple[Statement, nodes.Ranged]) -> None:
         statement, alternative = again

@@ -2,13 +2,20 @@
 
 import re
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from grammarc.analysis import fields
 from grammarc.analysis import grammar_checks as checks
 from grammarc.analysis.expansion import Expansion
+from grammarc.analysis.fields import Field
+from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
+from grammarc.cfg import graph
 from grammarc.cfg.grammar import ONE, ZERO, Grammar, precise
+from grammarc.cfg.properties import uses
+from grammarc.core.conditions import Condition
 from grammarc.core.diagnostics import diagnostic
+from grammarc.core.terminals import Terminal
 from grammarc.core.text import nfc
 from grammarc.syntax import nodes
 from grammarc.syntax.nodes import Choice, Run
@@ -17,24 +24,38 @@ from grammarc.syntax.nodes import Choice, Run
 class CheckedGrammar(NamedTuple):
     grammar: Grammar
     helpers: frozenset[str]  # symbols that the author did not write, which no tree shows
-    captures: dict[str, tuple[str, bool]]
+    captures: dict[str, Field]  # by helper
+    conditions: dict[Terminal, Condition]
 
 
-def check(section: Section) -> CheckedGrammar:
+def check(section: Section, scope: Scope) -> CheckedGrammar:
     with precise():
-        expansion = Expansion(section, _is_weighted(section))
+        expansion = Expansion(section, scope, _is_weighted(section))
         # A statement that cannot be read may define or use any name in it, so nothing is said of those.
         mentioned = [re.findall(r"[^\s|()\[\]?*+{}=:→%`]+", nfc(s.text).replace("->", " ")) for s in section.broken]
         unsure = checks.Unsure({names[0] for names in mentioned if names}, {n for names in mentioned for n in names})
         for lhs, written in expansion.written.items():
             values = [ONE] * len(written) if lhs in unsure.defined else expansion.weigh(written, f"`{lhs}`")
             expansion.define(lhs, written, values)
+        expansion.define_patterns()
         grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
         if section.rules:
             checks.run(grammar, expansion, unsure)
-        elif not section.broken:
-            section.report(diagnostic("empty-section", f"grammar `{section.name}` has no rules", section.place))
-    return CheckedGrammar(grammar, frozenset(expansion.helpers.values()), expansion.captures)
+    return CheckedGrammar(grammar, frozenset(expansion.helpers.values()), _fields(expansion), expansion.conditions)
+
+
+def _fields(expansion: Expansion) -> dict[str, Field]:
+    numbers = fields.numbers(expansion.section, [field.name for field in expansion.captures.values()])
+    below = uses(expansion.productions) if expansion.captures else {}
+
+    def lists(helper: str) -> tuple[str, ...]:
+        reached: set[Any] = graph.reach(below, [helper])
+        return tuple(sorted(s.text for s in reached if isinstance(s, Terminal) and s.kind == "list"))
+
+    return {
+        helper: field._replace(lists=lists(helper), is_number=field.name in numbers)
+        for helper, field in expansion.captures.items()
+    }
 
 
 def _is_weighted(section: Section) -> bool:

@@ -1,13 +1,14 @@
 """From a file to its checked sections and all its diagnostics."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from grammarc.analysis import allow as allowing
+from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section, unreadable
 from grammarc.analysis.sources import Document, Sources
-from grammarc.core.diagnostics import CompileError, Diagnostic, Place, diagnostic
+from grammarc.core.diagnostics import CompileError, Diagnostic, Label, Place, diagnostic
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import EVERYWHERE, KINDS, code_for
 from grammarc.core.memory import collector_paused
@@ -21,6 +22,8 @@ class Program(NamedTuple):
     path: str
     sections: list[tuple[Section, Any]]  # each as written, and as its kind's `check` returned it
     diagnostics: list[Diagnostic]
+    scope: Scope
+    documents: list[Document]
 
     def require_no_errors(self) -> None:
         if any(found.severity == "error" for found in self.diagnostics):
@@ -43,25 +46,49 @@ def analyse(path: str, text: str | None = None, *, encoding: str = "utf-8", allo
     allowed = allowing.from_caller(allow)
     diagnostics: list[Diagnostic] = []
     sources = Sources(encoding, diagnostics)
-    if text is None and (text := sources.text(path, Place(path))) is None:
-        return Program(path, [], diagnostics)
+    if text is None and (text := sources.text(path, Place(path), diagnostics)) is None:
+        return Program(path, [], diagnostics, Scope(sources, [], set()), [])
     documents = sources.documents(text, path)
     sections = _sections(documents, allowed, diagnostics)
-    checked = [(section, code_for("analysis", section.kind).check(section)) for section in sections]
+    scope = _scope(sources, documents, sections, diagnostics)
+    checked = []
     for section in sections:
+        result = scope.checked[section.kind, section.name] = code_for("analysis", section.kind).check(section, scope)
+        checked.append((section, result))
+        if not (section.rules or section.broken) and section.kind not in ("list", "tokens", "test"):
+            message = f"{section.kind} `{section.name}` has no rules"
+            section.report(diagnostic("empty-section", message, section.place))
         diagnostics += (found for found in section.diagnostics if not allowing.silences(section.allowed, found))
-    if not sections and not diagnostics:
+    if not (sections or scope.lets or diagnostics):
         hint = "a rule looks like this: S -> 'hello' 'world'"
         diagnostics.append(diagnostic("empty-section", "this file has no rules", Place(path), hint=hint))
     order = {document.path: number for number, document in enumerate(documents)}
     diagnostics.sort(key=lambda found: (order.get(found.path, len(order)), found.line, found.column))
-    return Program(path, checked, diagnostics)
+    # A fault in a `%let` pattern is found by each rule that uses it.
+    return Program(path, checked, list(dict.fromkeys(diagnostics)), scope, documents)
+
+
+def _scope(sources: Sources, documents: list[Document], sections: list[Section], found: list[Diagnostic]) -> Scope:
+    """The names that hold for the whole file, wherever their directives stand."""
+    inputs = {name.text for each in documents for statement in each.directives("input") for name in statement.node[1]}
+    scope = Scope(sources, sections, inputs)
+    if lets := [statement for document in documents for statement in document.directives("let")]:
+        from grammarc.analysis.conditions import define
+
+        # A `%let` may speak of any column. Whether that is there yet is checked where the name is used.
+        scope.labels = {name: None for s in sections if s.writes(s.name) for name in (s.name, f"{s.name}.fields")}
+        holder = Section("list", "", Place(""))
+        for statement in lets:
+            define(scope, holder, statement)
+        found += holder.diagnostics
+        scope.labels = {}
+    return scope
 
 
 def _sections(documents: list[Document], allowed: set[str], diagnostics: list[Diagnostic]) -> list[Section]:
-    """Blocks of one kind and name make one section, whichever files they are in."""
+    """The sections in the order that they run."""
     in_file = {doc.path: allowing.from_source(doc.blocks[0].statements, diagnostics) for doc in documents}
-    sections: dict[tuple[str, str], Section] = {}
+    sections: dict[Hashable, Section] = {}
     for document in documents:
         chain = list(document.chain())
         inherited = allowed.union(*(in_file[link.path] for link in chain))
@@ -72,13 +99,29 @@ def _sections(documents: list[Document], allowed: set[str], diagnostics: list[Di
                 diagnostics += (unreadable(found) for found in block.statements if isinstance(found.node, Broken))
                 continue
             place = (block.header or block.statements[0]).place()
-            section = sections.setdefault((block.kind, block.name), Section(block.kind, block.name, place))
+            key = (block.kind, block.name) if KINDS[block.kind].merges else place
+            section = sections.setdefault(key, Section(block.kind, block.name, place))
             section.depths[document.path] = len(chain)
             section.allowed |= inherited
             if block.header:
                 section.allowed |= allowing.from_source(block.statements, diagnostics)
             section.add(block.statements)
-    return list(sections.values())
+    _check_names(list(sections.values()))
+    return sorted(sections.values(), key=lambda section: KINDS[section.kind].turn)
+
+
+def _check_names(sections: list[Section]) -> None:
+    """Taggers may share a column. Spans and trees are looked up by their section's name, so it is theirs alone."""
+    first: dict[str, Section] = {}
+    for section in sections:
+        if KINDS[section.kind].turn in (1, 2):
+            other = first.setdefault(section.name, section)
+            if other is not section and {section.kind, other.kind} & {"chunk", "grammar"}:
+                related = [Label(other.place, "first used here")]
+                message = f"`{section.name}` already names another section"
+                section.report(diagnostic("bad-rule", message, section.place, related=related))
+            elif section.name == "word" and section.kind != "grammar":
+                section.report(diagnostic("bad-rule", "no section can set the column `word`", section.place))
 
 
 def _is_preamble(block: Block) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grammarc.core.diagnostics import Diagnostic, Label, Place, diagnostic, replacement
-from grammarc.core.kinds import directives_of
+from grammarc.core.kinds import KINDS, directives_of
 from grammarc.core.text import listing, near_matches
-from grammarc.syntax.nodes import Broken, Directive, Statement
+from grammarc.syntax.nodes import Broken, Directive, Ranged, Statement
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Section:
     directives: dict[str, list[Statement]] = field(default_factory=dict)
     depths: dict[str, int] = field(default_factory=dict)  # for each file, the imports that lead to it
     allowed: set[str] = field(default_factory=set)
+    reads: set[str] = field(default_factory=set)  # columns
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def add(self, statements: Sequence[Statement]) -> None:
@@ -33,16 +34,34 @@ class Section:
             else:
                 self.rules.append(statement)
 
+    def writes(self, column: str) -> bool:
+        return KINDS[self.kind].turn == 1 and column.removesuffix(".fields") == self.name
+
+    @property
+    def revises(self) -> bool:
+        """Whether it needs its column to be there already."""
+        return self.kind in ("brill", "constraints")
+
     def report(self, found: Diagnostic) -> None:
         self.diagnostics.append(found)
 
     def directive(self, name: str) -> Statement | None:
         """The directive in force. An importing file's overrides an imported one's."""
-        return min(self.directives.get(name, ()), key=lambda found: self.depths[found.path], default=None)
+        found = self.directives.get(name)
+        return min(found, key=lambda statement: self.depths[statement.path]) if found else None
 
     def keyword(self, name: str) -> str | None:
         statement = self.directive(name)
         return statement.node.argument.text if statement else directives_of(self.kind)[name].default
+
+    def number(self, name: str) -> float:
+        return float(self.keyword(name) or 0)
+
+    def refuse(self, statement: Statement, where: Ranged | None, message: str, hint: str = "") -> None:
+        self.report(diagnostic("bad-rule", message, statement.place(where), hint=hint))
+
+    def dead(self, statement: Statement, where: Ranged | None, message: str, *related: Label) -> None:
+        self.report(diagnostic("dead-rule", message, statement.place(where), related=related))
 
     def _add_directive(self, statement: Statement) -> None:
         name, argument = statement.node
@@ -63,8 +82,17 @@ class Section:
             place = statement.place(argument)
             fixes = [replacement(place, meant) for meant in near_matches(argument.text, declared.choices, 1)]
             self.report(diagnostic("bad-directive", message, place, fixes=fixes))
+        elif declared.argument == "number" and (fault := _wrong_number(float(argument.text), *declared.bounds)):
+            self.report(diagnostic("bad-directive", f"`%{name.text}` takes {fault}", statement.place(argument)))
         else:
             self.directives.setdefault(name.text, []).append(statement)
+
+
+def _wrong_number(value: float, least: float, most: float) -> str:
+    whole = isinstance(least, int)
+    if least <= value <= most and (value.is_integer() or not whole):
+        return ""
+    return f"a {'whole ' if whole else ''}number from {least:,g} to {most:,g}"
 
 
 def unreadable(statement: Statement) -> Diagnostic:

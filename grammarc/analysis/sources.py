@@ -20,6 +20,12 @@ class Document(NamedTuple):
     blocks: list[Block]
     importer: "Document | None"
 
+    def directives(self, name: str) -> Iterator[Statement]:
+        for block in self.blocks:
+            for statement in block.statements:
+                if isinstance(statement.node, Directive) and statement.node.name.text == name:
+                    yield statement
+
     def chain(self) -> "Iterator[Document]":
         """This document and those through which it was imported."""
         document: Document | None = self
@@ -39,7 +45,7 @@ class Sources:
         self.encoding = encoding
         self.diagnostics = diagnostics
 
-    def text(self, path: str, asked_at: Place) -> str | None:
+    def text(self, path: str, asked_at: Place, diagnostics: list[Diagnostic]) -> str | None:
         try:
             with Path(path).open("rb") as stream:
                 data = stream.read(limits.SOURCE_BYTES + 1)
@@ -48,14 +54,14 @@ class Sources:
         except UnicodeError:
             text = "\0"
         except (OSError, ValueError) as error:
-            self.diagnostics.append(_missing(path, getattr(error, "strerror", None) or str(error), asked_at))
+            diagnostics.append(_missing(path, getattr(error, "strerror", None) or str(error), asked_at))
             return None
         if len(data) > limits.SOURCE_BYTES:
             message = f"{path} is larger than {limits.SOURCE_BYTES >> 20} MiB"
-            self.diagnostics.append(diagnostic("too-large", message, asked_at))
+            diagnostics.append(diagnostic("too-large", message, asked_at))
         elif "\0" in text:
             hint = "save it as UTF-8, or name its encoding, as in --encoding utf-16"
-            self.diagnostics.append(diagnostic("encoding", f"{path} is not {self.encoding} text", asked_at, hint=hint))
+            diagnostics.append(diagnostic("encoding", f"{path} is not {self.encoding} text", asked_at, hint=hint))
         else:
             return text.removeprefix("\ufeff")
         return None
@@ -64,7 +70,7 @@ class Sources:
         """The document and its imports, each once, and each after those that it imports."""
         root = Document(path, statements.read(text.removeprefix("\ufeff"), path), None)
         seen = {os.path.realpath(path)}
-        stack = [(root, os.path.realpath(path), _imports(root))]
+        stack = [(root, os.path.realpath(path), root.directives("import"))]
         found = []
         while stack:
             document, _, imports = stack[-1]
@@ -78,10 +84,10 @@ class Sources:
                     cycle = [entry[0].path for entry in stack[open_files.index(identity) :]]
                     message = f"this import goes round in a circle: {' → '.join([*cycle, target])}"
                     self.diagnostics.append(diagnostic("import-cycle", message, place))
-                elif identity not in seen and (imported := self.text(target, place)) is not None:
+                elif identity not in seen and (imported := self.text(target, place, self.diagnostics)) is not None:
                     seen.add(identity)
                     child = Document(target, statements.read(imported, target), document)
-                    stack.append((child, identity, _imports(child)))
+                    stack.append((child, identity, child.directives("import")))
         return found
 
     def _target(self, statement: Statement) -> str | None:
@@ -97,13 +103,6 @@ class Sources:
 def beside(statement: Statement, written: str) -> str:
     """A path as written in a statement, which is relative to the statement's file."""
     return str(Path(statement.path).parent / written.replace("\\", "/").replace("\0", ""))
-
-
-def _imports(document: Document) -> Iterator[Statement]:
-    for block in document.blocks:
-        for statement in block.statements:
-            if isinstance(statement.node, Directive) and statement.node.name.text == "import":
-                yield statement
 
 
 def _missing(path: str, reason: str, asked_at: Place) -> Diagnostic:

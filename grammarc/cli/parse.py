@@ -13,12 +13,11 @@ import click
 from grammarc.cli.options import open_model, section_option, source_options, wrong_call
 from grammarc.cli.output import show_error
 from grammarc.core.errors import GrammarcError, InputError, LimitError
-from grammarc.core.sentence import SentenceLike
-from grammarc.core.text import printable, quote
+from grammarc.core.sentence import SentenceLike, split_tagged
 
 if TYPE_CHECKING:
     from grammarc.core.tree import Tree
-    from grammarc.runtime.grammar import Parser
+    from grammarc.runtime.parser import Parser
 
 
 @click.command()
@@ -87,13 +86,7 @@ def _lines() -> Iterator[str]:
 def _words(parser: "Parser", line: str) -> SentenceLike:
     if any("\udc80" <= character <= "\udcff" for character in line):
         raise InputError("this sentence is not UTF-8 text")
-    if not parser.reads_tags:
-        return line
-    pairs = [token.rpartition("/") for token in line.split()]
-    for word, _, tag in pairs:
-        if not (word and tag):
-            raise InputError(f"this grammar matches tags, so write {quote(printable(word + tag))} as word/TAG")
-    return [(word, tag) for word, _, tag in pairs]
+    return split_tagged(line) if "tag" in parser.inputs else line
 
 
 def _trees(parser: "Parser", words: SentenceLike, most: float) -> "Iterable[Tree]":

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +12,14 @@ from grammarc.cfg.properties import productive
 from grammarc.cfg.useless import remove_unreachable
 from grammarc.compiler import links
 from grammarc.compiler.binarize import ROOT, binarize
+from grammarc.compiler.conditions import ConditionTable
+from grammarc.compiler.context import Compiled, Context
 from grammarc.compiler.links import Weight
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.kernels.chart import EMPTY
 
-Arrays = dict[str, NDArray[Any]]
 
-
-def tables(checked: CheckedGrammar) -> tuple[dict[str, Any], Arrays]:
+def tables(checked: CheckedGrammar, context: Context) -> Compiled:
     grammar = _useful(checked.grammar)
     visible = {rule.lhs for rule in grammar.productions} - checked.helpers
     rules = binarize(grammar)
@@ -74,16 +73,15 @@ def tables(checked: CheckedGrammar) -> tuple[dict[str, Any], Arrays]:
     facts = {
         "weighted": grammar.weighted,
         "labels": [name if name in visible else "" for name in names],
-        "words": [terminal.text for terminal in words],
-        "terminals": others,
-        "captures": [(node[name], *field) for name, field in checked.captures.items() if name in node],
+        "captures": [(node[name], field) for name, field in checked.captures.items() if name in node],
         "root": node[ROOT],
         "sources": sources,
         "ways": [f"{count:x}" if count else "" for count in ways],
         "empty_ways": ways[root_empty.ways] if root_empty else 0,
         "empty_logprob": repr(links.log(root_empty.probability) if root_empty else -math.inf),
     }
-    return facts, {
+    terminal_facts, terminal_arrays = _terminals(words, others, checked, context)
+    return facts | terminal_facts, terminal_arrays | {
         "terminal_first": arc_first[: base + 1].copy(),
         "arc_first": arc_first[base:].copy(),
         "arc_node": arc_node,
@@ -99,6 +97,23 @@ def tables(checked: CheckedGrammar) -> tuple[dict[str, Any], Arrays]:
         "link_logprob": _logs(join_weights, grammar.weighted)[link_order],
         "link_ways": np.array([ways[weight.ways] for weight in join_weights], np.uint32)[link_order],
     }
+
+
+def _terminals(words: list[Terminal], others: list[Terminal], checked: CheckedGrammar, context: Context) -> Compiled:
+    """What runtime/terminals.py reads."""
+    conditions = ConditionTable(context)
+    literals: list[dict[str, list[int]]] = [{}, {}]
+    lists, entries = [], []
+    for number, terminal in enumerate(words + others):
+        if terminal.kind == "list":
+            lists.append((number, terminal.text))
+        elif terminal.kind != "word":
+            entries.append((number, conditions.add(checked.conditions[terminal])))
+        elif terminal.any_case or not context.is_one_token(terminal.text):
+            for key in context.keys(terminal.text, terminal.any_case):
+                literals[terminal.any_case].setdefault(key, []).append(number)
+    facts = {"words": [terminal.text for terminal in words], "terminals": others}
+    return conditions.with_tables(facts | {"literals": literals, "lists": lists, "entries": entries}, {})
 
 
 def _useful(grammar: Grammar) -> Grammar:

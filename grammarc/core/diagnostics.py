@@ -33,6 +33,10 @@ CODES: dict[str, Code] = {
     "unproductive-symbol": Code("warning", "A symbol derives no sentence."),
     "duplicate-rule": Code("warning", "A rule is written twice. It counts once, with the weights added."),
     "dead-rule": Code("warning", "A rule can never fire."),
+    "bad-rule": Code("error", "A rule uses notation that its section does not take."),
+    "undefined-name": Code("error", "A list, function, `%let` name or tested section does not exist."),
+    "unknown-column": Code("error", "A rule reads a column that neither the input nor an earlier section gives."),
+    "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }
 

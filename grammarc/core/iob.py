@@ -27,6 +27,10 @@ def spans(labels: Sequence[str]) -> list[tuple[str, int, int]]:
     return found
 
 
+def inventory(kinds: Iterable[str]) -> set[str]:
+    return {OUTSIDE, *(f"{mark}-{kind}" for kind in kinds for mark in "BI")}
+
+
 def labels(length: int, found: Iterable[tuple[str, int, int]]) -> list[str]:
     """IOB2 labels of the outermost spans, which must come outer before inner and left to right."""
     column, covered = [OUTSIDE] * length, 0

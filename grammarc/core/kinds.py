@@ -12,7 +12,7 @@ from grammarc.core.errors import InputError
 from grammarc.core.text import listing
 
 # Each has a start rule, `<name>_argument`, in grm.lark.
-ArgumentType = Literal["no", "keyword", "keywords", "file", "symbols"]
+ArgumentType = Literal["no", "keyword", "keywords", "file", "symbols", "number", "let"]
 
 
 class Directive(NamedTuple):
@@ -22,11 +22,15 @@ class Directive(NamedTuple):
     default: str | None = None
     choices: tuple[str, ...] = ()
     repeats: bool = False
+    bounds: tuple[float, float] = (0, 0)  # of a number, which must be whole if these are
 
 
 class Kind(NamedTuple):
     help: str
+    example: str
     directives: dict[str, Directive]
+    merges: bool = False  # whether a later section of the same name adds to the earlier one
+    turn: int = 1  # sections run by turn, and within a turn in file order
 
 
 # These may stand in any section, or above the first.
@@ -37,6 +41,12 @@ EVERYWHERE = {
         "Reads another file first. The path is relative to this file.",
         repeats=True,
     ),
+    "let": Directive(
+        "let", "%let short = suffix(lower(word), 3)", "Names a derived column, a condition or a pattern.", repeats=True
+    ),
+    "input": Directive(
+        "keywords", "%input lemma", "Declares columns that the input brings, beside `word` and `tag`.", repeats=True
+    ),
     "allow": Directive(
         "keywords",
         "%allow unreachable-symbol",
@@ -45,9 +55,15 @@ EVERYWHERE = {
     ),
 }
 
+_ANY_CASE = Directive("no", "%any-case", "Makes every literal match in any case.")
+_NUMBER = Directive(
+    "keywords", "%number quantity", "Gives these fields as numbers where their text is one.", repeats=True
+)
+
 KINDS = {
     "grammar": Kind(
         "A context-free grammar, with or without weights.",
+        "NP -> Det N | N",
         {
             "start": Directive(
                 "symbols", "%start S | Q", "The start symbols. Without it, the first rule's left side starts."
@@ -60,26 +76,40 @@ KINDS = {
                 default="chart",
                 choices=("chart", "top-down", "shift-reduce"),
             ),
+            "any-case": _ANY_CASE,
+            "number": _NUMBER,
+        },
+        merges=True,
+        turn=2,
+    ),
+    "tokens": Kind("Rules that cut raw text into sentences and words.", "abbreviation 'Dr.'", {}, merges=True, turn=0),
+    "list": Kind(
+        "Words and phrases, used as `@name`.",
+        "'NYC' | 'Big Apple' -> 'New York'",
+        {
+            "file": Directive("file", "%file 'cities.txt'", "Adds a file's entries, one a line.", repeats=True),
+            "any-case": _ANY_CASE,
+        },
+        merges=True,
+        turn=-1,
+    ),
+    "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", {}),
+    "constraints": Kind("Narrows a lexicon's candidate tags.", "remove VB if tag[-1] = DT", {}),
+    "brill": Kind("Revises tags by context.", "NN -> VB if tag[-1] = TO", {}),
+    "chunk": Kind(
+        "Regular expressions over tokens, which give spans and fields.",
+        "NP: {<DT>? <JJ>* <NN>}",
+        {
+            "loop": Directive("number", "%loop 2", "How often the cascade runs.", default="1", bounds=(1, 100)),
+            "any-case": _ANY_CASE,
+            "number": _NUMBER,
         },
     ),
+    "test": Kind("Examples for the section of the same name.", "accept 'bears ate'", {}, merges=True, turn=3),
 }
 
 # Kinds of the language that this release does not compile.
-RESERVED = (
-    "tokens",
-    "list",
-    "lexicon",
-    "constraints",
-    "brill",
-    "chunk",
-    "test",
-    "hmm",
-    "crf",
-    "classifier",
-    "dependencies",
-    "ngram",
-    "vectors",
-)
+RESERVED = ("hmm", "crf", "classifier", "dependencies", "ngram", "vectors")
 
 
 def directives_of(kind: str) -> dict[str, Directive]:

@@ -6,6 +6,11 @@ WEIGHT_DIGITS = 1_000
 EMPTY_TREE_BITS = 4_096
 ELIMINATION_STEPS = 5_000_000
 TRANSFORM_RULES = 2_000_000
+OFFSET = 100
+NESTING = 100
+PATTERN_STATES = 50_000
+ENTRY_TOKENS = 62
+MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
 TREE_NODES = 2_000_000
@@ -17,6 +22,11 @@ STATED = {
     "The ways in which a symbol can be empty, if finite": f"2^{EMPTY_TREE_BITS}",
     "Steps to solve one group of cycles (about 240 symbols that all derive each other)": f"{ELIMINATION_STEPS:,}",
     "Rules that a transform may make": f"{TRANSFORM_RULES:,}",
+    "An offset such as `tag[-3]`": f"{OFFSET}",
+    "The nesting of a condition": f"{NESTING}",
+    "The states of a chunk rule, and the tests of a condition, with counts and `%let` spelt out": f"{PATTERN_STATES:,}",
+    "Tokens in a list entry": f"{ENTRY_TOKENS}",
+    "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
     "Nodes in a tree": f"{TREE_NODES:,}",

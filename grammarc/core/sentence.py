@@ -7,6 +7,7 @@ from grammarc.core import iob
 from grammarc.core.errors import InputError
 from grammarc.core.fields import Captured, Fields, fields_of
 from grammarc.core.kinds import pick
+from grammarc.core.text import printable, quote
 from grammarc.core.tree import Tree
 
 BLANK = "_"  # the cell of a token that nothing has labelled
@@ -131,28 +132,47 @@ SentenceLike = str | Iterable[str] | Iterable[tuple[str, str]] | Mapping[str, Se
 
 
 def as_sentence(given: SentenceLike) -> Sentence:
-    """Any of the forms in which callers may give a sentence."""
+    """A new Sentence from any of the forms in which callers may give one."""
+    columns: dict[str, Any]
     if isinstance(given, Sentence):
-        return given
+        copy = Sentence(given.columns.copy(), given.source, given.bounds, given.origin)
+        copy.notes, copy.trees = given.notes, given.trees.copy()
+        return copy
     if isinstance(given, str):
         return Sentence({"word": given.split()})
-    columns: dict[str, list[Any]]
-    if isinstance(given, Mapping):
-        if any(isinstance(column, str) or not isinstance(column, Iterable) for column in given.values()):
-            raise InputError("each column of a sentence must be a list of strings")
-        columns = {name: list(column) for name, column in given.items()}
-    else:
-        rows: list[Any] = list(given) if isinstance(given, Iterable) else [given]
-        if all(isinstance(row, tuple | list) and len(row) == 2 for row in rows):
-            columns = {"word": [row[0] for row in rows], "tag": [row[1] for row in rows]}
+    try:
+        if type(given) is not list and isinstance(given, Mapping):
+            columns = _checked(given)
+        elif (rows := list(given)) and isinstance(rows[0], tuple | list) and str not in map(type, rows):
+            words, tags = zip(*rows, strict=True)
+            columns = {"word": list(words), "tag": list(tags)}
         else:
             columns = {"word": rows}
+        for column in columns.values():
+            "".join(column)  # the quickest way to see that all are strings
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError("a sentence is a string, a list of words or (word, tag) pairs, or a dict of columns") from None
+    return Sentence(columns)
+
+
+def _checked(given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    if any(isinstance(column, str) for column in given.values()):
+        raise InputError("each column of a sentence must be a list of strings")
+    columns = {name: list(column) for name, column in given.items()}
     if "word" not in columns:
         raise InputError("a sentence needs a `word` column")
     for name, column in columns.items():
         if len(column) != len(columns["word"]):
             raise InputError(f"the `{name}` column has {len(column)} rows, but `word` has {len(columns['word'])}")
-        for cell in column:
-            if not isinstance(cell, str):
-                raise InputError(f"a sentence is made of strings or (word, tag) pairs, not {cell!r}")
-    return Sentence(columns)
+    return columns
+
+
+def split_tagged(text: str) -> list[tuple[str, str]]:
+    """`1/2/CD cups/NNS` as pairs. The last slash of each token divides it."""
+    pairs = [token.rpartition("/")[::2] for token in text.split()]
+    for word, tag in pairs:
+        if not (word and tag):
+            raise InputError(f"expected word/TAG, not {quote(printable(word + tag))}")
+    return pairs

@@ -17,6 +17,11 @@ def fold(text: str) -> str:
     return nfc(text.casefold())
 
 
+def comparable(text: str) -> str:
+    """The form under which conditions and lists compare text: NFC, with straight apostrophes."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("’", "'")
+
+
 def printable(text: str) -> str:
     """One line of a user's text, safe to show, with as many characters as before."""
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -10,7 +10,6 @@ import numpy as np
 
 from grammarc.core import limits
 from grammarc.core.errors import LimitError, ModelFileError
-from grammarc.core.fields import Captured
 from grammarc.core.sentence import Sentence
 from grammarc.core.tree import Tree
 from grammarc.runtime.grammar_tables import GrammarTables
@@ -119,8 +118,7 @@ def tree_of(grammar: GrammarTables, derivation: Derivation, sentence: Sentence) 
             tree.children.append(child := Tree(labels[node], []))
             tree, ends_at = child, waiting
         elif node in grammar.captures and start < end:
-            field, repeated = grammar.captures[node]
-            tree.captures += (Captured(start, end, field, sentence.slice(start, end), repeated),)
+            tree.captures += (grammar.captures[node].capture(sentence, start, end),)
         if weight:
             tree.logprob += weight
             weights.append(weight)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from grammarc.core.errors import NoParse
-from grammarc.core.sentence import Sentence
 from grammarc.core.text import listing, near_matches, nfc, printable, quote
+from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar_tables import GrammarTables
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.chart import Cells, Edges, value
@@ -16,7 +16,7 @@ END = "the end of the sentence"
 _MOST_SUGGESTIONS = 5
 
 
-def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Sentence) -> NoParse:
+def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Batch) -> NoParse:
     position, expected = _furthest(grammar, edges, cells)
     unknown = _unknown(grammar, edges, sentence)
     words = sentence["word"]
@@ -46,7 +46,7 @@ def _furthest(grammar: GrammarTables, edges: Edges, cells: Cells) -> tuple[int, 
     return position, [END] * bool(whole > -math.inf) + [str(grammar.terminals[number]) for number in terminals]
 
 
-def _unknown(grammar: GrammarTables, edges: Edges, sentence: Sentence) -> dict[str, list[str]]:
+def _unknown(grammar: GrammarTables, edges: Edges, sentence: Batch) -> dict[str, list[str]]:
     terminals = grammar.terminals
     if terminals.reads_tags:
         return {}

@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 
 from grammarc.runtime.kernels.chart import EMPTY, Links
 from grammarc.runtime.kernels.forest import Arcs
+from grammarc.runtime.stage import Field, Shared
 from grammarc.runtime.tables import Tables
 from grammarc.runtime.terminals import TerminalIndex
 
 
 class GrammarTables:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, shared: Shared) -> None:
         self.weighted = bool(tables.facts["weighted"])
-        self.terminals = TerminalIndex(tables)
+        self.terminals = TerminalIndex(tables, shared)
         self.labels = tables.strings("labels")  # [node] "" for one that no tree shows
         nodes = len(self.labels)
         self.root = tables.number("root", nodes)
-        self.captures = {int(node): (str(field), bool(many)) for node, field, many in tables.facts["captures"]}
+        self.captures = {int(node): Field(facts, shared) for node, facts in tables.facts["captures"]}
         # The distinct numbers of ways in which a link's empty sibling can vanish. None is infinitely many.
         self.ways = [int(ways, 16) if ways else None for ways in tables.strings("ways")]
         tables.require(all(ways is None or ways > 0 for ways in self.ways), "ways")

@@ -1,19 +1,25 @@
 """A compiled .grm file: its sections, ready to run, and its saved form."""
 
-import json
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import safetensors.numpy
 
 from grammarc.core import modelfile
-from grammarc.core.errors import ModelFileError
+from grammarc.core.errors import InputError, ModelFileError
+from grammarc.core.fields import fields_of
 from grammarc.core.files import PathLike, replacing
-from grammarc.core.kinds import KINDS, code_for, pick
-from grammarc.runtime.grammar import Parser
-from grammarc.runtime.tables import Tables
+from grammarc.core.kinds import KINDS, pick
+from grammarc.core.sentence import Sentence, SentenceLike
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.labellers import Chunker, Tagger
+from grammarc.runtime.pipeline import Job, Pipeline
+from grammarc.runtime.tables import Tables, reading
+
+if TYPE_CHECKING:
+    from grammarc.runtime.parser import Parser
+    from grammarc.runtime.tokenizer import Tokenizer
 
 
 class Rule(NamedTuple):
@@ -27,24 +33,84 @@ class Rule(NamedTuple):
 class Model:
     """Immutable: threads may share it, and it can be pickled."""
 
-    def __init__(self, sections: Sequence[Tables]) -> None:
-        self._tables = list(sections)
-        self._sections = [code_for("runtime", tables.kind).open_section(tables) for tables in sections]
+    def __init__(self, sections: list[Tables]) -> None:
+        self._tables = sections
+        self._pipeline = Pipeline(sections)
+        self._stages = self._pipeline.stages
+        # Where rules and a tagger trained on their output both fill a field, the later one does.
+        self._field_sources = {field: stage.name for stage in self._stages for field in stage.fields}
+        self._jobs: dict[frozenset[str], Job] = {}
 
     @property
     def sections(self) -> list[tuple[str, str]]:
         """The kind and name of each section, in the order that they run."""
         return [(tables.kind, tables.name) for tables in self._tables]
 
-    def parser(self, name: str | None = None) -> Parser:
-        parsers = {section.name: section for section in self._sections if isinstance(section, Parser)}
-        return parsers[pick("grammar", parsers, name)]
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the model sets."""
+        return list(dict.fromkeys(column for stage in self._stages for column in stage.writes))
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that input must bring."""
+        return Job(self._pipeline, self._stages).plan(())[1]
+
+    @property
+    def fields(self) -> list[str]:
+        return list(self._field_sources)
+
+    @property
+    def tokenizer(self) -> "Tokenizer":
+        return self._pipeline.shared.tokenizer
+
+    def __call__(self, text: str) -> list[Sentence]:
+        """Cuts raw text into sentences, and runs every section on them."""
+        if not isinstance(text, str):
+            raise InputError("a model is called with raw text; `run` takes sentences")
+        return self.run(self.tokenizer.sentences(text))
+
+    def run(
+        self, sentences: Iterable[SentenceLike], keep: Collection[str] = (), *, threads: int | None = None
+    ) -> list[Sentence]:
+        """Runs every section. Columns in `keep` are taken from the input instead."""
+        kept = frozenset([keep] if isinstance(keep, str) else keep)
+        if kept not in self._jobs:
+            self._jobs[kept] = Job(self._pipeline, [stage for stage in self._stages if stage.name not in kept])
+        return self._jobs[kept].many(sentences, self._finish, threads)
+
+    def _finish(self, batch: Batch) -> list[Sentence]:
+        for name in self.columns:
+            if name in batch:
+                for sentence, column in zip(batch.sentences, batch.by_sentence(batch[name])):
+                    sentence.columns[name] = column
+        sources = self._field_sources
+        for sentence in batch.sentences if sources else ():
+            sentence.fields = fields_of(
+                [each for name, found in sentence.captures.items() for each in found if sources[each.name] == name]
+            )
+        return list(batch.sentences)
+
+    def parser(self, name: str | None = None) -> "Parser":
+        from grammarc.runtime.parser import Parser
+
+        return Parser(self._pipeline, pick("grammar", self._names("grammar"), name))
+
+    def tagger(self, name: str | None = None) -> Tagger:
+        """For any column that the model sets. Without a name, for the one column that taggers set."""
+        tagged = dict.fromkeys(stage.name for stage in self._stages if stage.kind not in ("chunk", "grammar", "let"))
+        return Tagger(self._pipeline, pick("tagged column", tagged if name is None else self.columns, name))
+
+    def chunker(self, name: str | None = None) -> Chunker:
+        return Chunker(self._pipeline, pick("chunk section", self._names("chunk"), name))
+
+    def _names(self, kind: str) -> list[str]:
+        return [stage.name for stage in self._stages if stage.kind == kind]
 
     def rules(self, name: str | None = None) -> list[Rule]:
         """The statements of the sections of that name."""
         name = pick("section", dict.fromkeys(tables.name for tables in self._tables), name)
-        written = [tables.arrays["written"].tobytes() for tables in self._tables if tables.name == name]
-        return [Rule(*rule) for text in written for rule in json.loads(text)]
+        return [Rule(*rule) for tables in self._tables if tables.name == name for rule in tables.json("written")]
 
     def save(self, path: PathLike) -> None:
         """Writes a .grmc file. The same source always gives the same bytes."""
@@ -75,17 +141,17 @@ def load(path: PathLike) -> Model:
 
 
 def _from_bytes(data: bytes) -> Model:
-    try:
+    with reading("it is damaged (its tables are not valid); compile it again"):
         header, payload = modelfile.unpack(data)
-        sections = [Tables(each["kind"], each["name"], each["facts"], {}) for each in header["sections"]]
-        for key, array in safetensors.numpy.load(payload).items():
+        sections = [Tables(str(each["kind"]), str(each["name"]), each["facts"], {}) for each in header["sections"]]
+        try:
+            arrays = safetensors.numpy.load(payload)
+        except safetensors.SafetensorError as error:
+            raise ValueError from error
+        for key, array in arrays.items():
             number, name = key.split("/")
             sections[int(number)].arrays[name] = array
         for tables in sections:
-            if tables.kind not in KINDS:
+            if tables.kind not in {*KINDS, "let"} - {"test"}:
                 raise ModelFileError(f"it has a `{tables.kind}` section, from a newer release; upgrade grammarc")
         return Model(sections)
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, re.error) as error:
-        raise ModelFileError("it is damaged (its tables are not valid); compile it again") from error
-    except safetensors.SafetensorError as error:
-        raise ModelFileError("it is damaged (its arrays are not valid); compile it again") from error

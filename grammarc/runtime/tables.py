@@ -1,11 +1,24 @@
 """A compiled section as plain data, and the checks that make it safe to hand to a kernel."""
 
+import json
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from grammarc.core.errors import ModelFileError
+
+
+@contextmanager
+def reading(message: str) -> Iterator[None]:
+    """Data of the wrong shape raises all sorts of errors, and each means that the model is damaged."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, re.error) as error:
+        raise ModelFileError(message) from error
 
 
 class Tables(NamedTuple):
@@ -40,6 +53,14 @@ class Tables(NamedTuple):
         found: list[str] = self.facts[name]
         self.require(isinstance(found, list) and set(map(type, found)) <= {str}, name)
         return found
+
+    def json(self, name: str) -> Any:
+        """A large table that is kept as text, so that it costs nothing until it is needed."""
+        with self.reading():
+            return json.loads(self.array(name, np.uint8).tobytes())
+
+    def reading(self) -> AbstractContextManager[None]:
+        return reading(f"the tables of {self.kind} `{self.name}` are not valid")
 
     def number(self, name: str, below: int) -> int:
         found: int = self.facts[name]

@@ -1,43 +1,35 @@
 """Finding where a section's terminals match a sentence."""
 
-import warnings
 from functools import cached_property
-from re import Pattern
 
 import numpy as np
 
-from grammarc.core.errors import InputError
-from grammarc.core.sentence import Sentence
 from grammarc.core.terminals import Terminal
-from grammarc.core.text import fold, nfc
+from grammarc.core.text import comparable, nfc
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.conditions import Conditions
 from grammarc.runtime.kernels.chart import Edges
+from grammarc.runtime.list import Phrases
+from grammarc.runtime.stage import Shared
 from grammarc.runtime.tables import Tables
 
 
 class TerminalIndex:
     """Plain words are numbered first, and all other terminals after them."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, shared: Shared) -> None:
         self._words = tables.strings("words")
-        self._others = [Terminal(kind, text, any_case) for kind, text, any_case in tables.facts["terminals"]]
+        self._others = [Terminal(kind, str(text), any_case) for kind, text, any_case in tables.facts["terminals"]]
         self._exact = dict(zip(self._words, range(len(self._words))))
-        self._folded: dict[str, list[int]] = {}
-        self._patterns: list[tuple[int, str, Pattern[str] | None]] = []
-        phrases = [(number, word, False) for word, number in self._exact.items() if " " in word]
-        for number, terminal in enumerate(self._others, len(self._words)):
-            if terminal.kind == "word":
-                self._folded.setdefault(fold(terminal.text), []).append(number)
-                phrases.append((number, terminal.text, True))
-            else:
-                with warnings.catch_warnings(action="ignore"):
-                    regex = None if terminal.kind == "any" else terminal.regex()
-                self._patterns.append((number, "tag" if terminal.kind == "tag" else "word", regex))
-        self.reads_tags = any(column == "tag" for _, column, _ in self._patterns)
-        # By their first word in any case: literals that are runs of words.
-        self._runs: dict[str, list[tuple[int, list[str], bool]]] = {}
-        for number, text, any_case in phrases:
-            if (run := (fold(text) if any_case else text).split()) not in ([], [fold(text)]):
-                self._runs.setdefault(fold(run[0]), []).append((number, run, any_case))
+        self.reads_tags = "tag" in tables.strings("reads")
+        valid = range(len(self))
+        # Literals in any case or of several tokens, each key with the terminals that it stands for.
+        keys = [{key: [valid[n] for n in found] for key, found in each.items()} for each in tables.facts["literals"]]
+        self._literals = Phrases(lambda: keys) if any(keys) else None
+        self._lists = [(valid[number], shared.lists[name]) for number, name in tables.facts["lists"]]
+        self._conditions = Conditions(tables, shared)
+        self._tested = [valid[number] for number, _ in tables.facts["entries"]]
+        self._entries = self._conditions.entries(tables, [entry for _, entry in tables.facts["entries"]])
 
     def __len__(self) -> int:
         return len(self._words) + len(self._others)
@@ -51,30 +43,22 @@ class TerminalIndex:
         literals = self._words + [terminal.text for terminal in self._others if terminal.kind == "word"]
         return dict.fromkeys(word for literal in literals for word in literal.split())
 
-    def edges(self, sentence: Sentence) -> Edges:
-        if self.reads_tags and "tag" not in sentence.columns and len(sentence):
-            raise InputError("this grammar matches tags, so give it (word, tag) pairs or a `tag` column")
-        words = [self._spelling(word) if word not in self._exact else word for word in sentence["word"]]
-        folded = [fold(word) for word in words] if self._folded or self._runs else []
-        first, terminals = [0], []
-        ends: list[int] = []
-        for start, word in enumerate(words):
-            if word in self._exact:
-                terminals.append(self._exact[word])
-            if self._folded:
-                terminals += self._folded.get(folded[start], ())
-            for number, column, regex in self._patterns:
-                if regex is None or regex.fullmatch(nfc(sentence[column][start])):
-                    terminals.append(number)
-            ends += [start + 1] * (len(terminals) - len(ends))
-            for number, run, any_case in self._runs.get(folded[start], ()) if self._runs else ():
-                if (folded if any_case else words)[start : start + len(run)] == run:
-                    terminals.append(number)
-                    ends.append(start + len(run))
-            first.append(len(terminals))
-        return Edges(np.array(first, np.uint32), np.array(ends, np.uint32), np.array(terminals, np.uint32))
+    def edges(self, batch: Batch) -> Edges:
+        """Of a batch of one sentence."""
+        exact = self._exact
+        # A curly apostrophe stands for a straight one, unless the grammar has the word with it.
+        numbers = [exact[w] if w in exact else exact.get(nfc(w), exact.get(comparable(w))) for w in batch["word"]]
+        found = [(start, start + 1, number) for start, number in enumerate(numbers) if number is not None]
+        if self._literals or self._lists or self._tested:
+            found = sorted({*found, *self._other_edges(batch)})
+        starts, ends, terminals = np.array(found, np.uint32).reshape(-1, 3).T.copy()
+        return Edges(starts.searchsorted(np.arange(batch.size + 1)).astype(np.uint32), ends, terminals)
 
-    def _spelling(self, word: str) -> str:
-        """A curly apostrophe stands for a straight one, unless the grammar has the word with it."""
-        word = nfc(word)
-        return word if word in self._exact else word.replace("’", "'")
+    def _other_edges(self, batch: Batch) -> list[tuple[int, int, int]]:
+        literals = self._literals.matches(batch) if self._literals else ()
+        found = [(start, end, number) for start, end, numbers in literals for number in numbers]
+        found += [(start, end, number) for number, phrases in self._lists for start, end, _ in phrases.matches(batch)]
+        if self._tested:
+            holding = np.argwhere(self._conditions.each(self._entries, batch)).tolist()
+            found += [(start, start + 1, self._tested[which]) for start, which in holding]
+        return found

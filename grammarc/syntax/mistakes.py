@@ -2,6 +2,7 @@
 
 import re
 
+from grammarc.core.kinds import KINDS
 from grammarc.core.text import quote
 from grammarc.syntax.nodes import Broken
 
@@ -10,7 +11,7 @@ _OTHER_ARROW = re.compile(r"::=|:=|=+>|- +>|[=:>⇒➔➝\uf0e0]|-(?=\s)")
 _HEADER = re.compile(r"\s*\w+[^\S\n]+\S+:\s*(?:#.*)?\Z")
 
 
-def explain(text: str, at: int, expected: set[str], first: int = 0) -> Broken:
+def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) -> Broken:
     """`at` is where reading stopped, and `expected` the tokens that could stand there."""
     rest = text[at:]
     piece = re.match(r"\w+|--?>|.?", rest, re.DOTALL)
@@ -24,18 +25,27 @@ def explain(text: str, at: int, expected: set[str], first: int = 0) -> Broken:
     if shown == "[" and at > first and not text[at - 1].isspace() and re.match(r"\[\s*(?:[^\W\d]|[-+?]\D)", rest):
         hint = "write a symbol for each combination, such as NP_sg and NP_pl"
         return Broken("unsupported", "agreement features are not supported yet", at, at + rest.find("]") + 1, hint)
+    if "ARROW" in expected and (arrow := _OTHER_ARROW.match(rest)):
+        return broken(f"a rule's arrow is `->`, not `{arrow[0]}`", "", arrow.end(), "->")
+    if text[:at].endswith("(") and re.match(r"\?<?[=!]", rest):
+        return broken("patterns have no look-around", "use context, as in <DT>{<NN>}, or a condition: [tag[1] = NN]")
+    if _HEADER.match(text) and not first:
+        return Broken("syntax", "a section header starts in the first column", 0, len(text) - len(text.lstrip()))
+    if shown in _CLOSERS and "WORD" in expected and ("ARROW" not in expected or start != "grammar_rule"):
+        return broken(f"this {shown} is never closed", f"end it with {_CLOSERS[shown]} on the same line")
+    if (kind := start.removesuffix("_rule")) != "grammar" and start != kind:
+        example = KINDS[kind].example if kind in KINDS else "tag[-1] = DT and word != 'that'"
+        if shown and not shown.isalnum() and "NAME" in expected and kind != "chunk":
+            return broken(f"unexpected `{shown}`", f"for the word or tag, write {quote(shown)}")
+        return broken(
+            f"unexpected `{shown}`" if shown else f"this {kind} rule ends too soon", f"for example: {example}"
+        )
     if "ARROW" in expected:
-        if arrow := _OTHER_ARROW.match(rest):
-            return broken(f"a rule's arrow is `->`, not `{arrow[0]}`", "", arrow.end(), "->")
-        if _HEADER.match(text):
-            return Broken("syntax", "a section header starts in the first column", 0, len(text) - len(text.lstrip()))
         return broken("expected `->` here", "a rule is one symbol, an arrow and its alternatives: NP -> Det N | N")
     if not text[first:at].strip() and shown and not first:
         if shown == "|":
             return broken("this line continues a rule, but no rule comes before it")
         return broken(f"a rule starts with a name, not `{shown}`", "any other name goes in backticks: `,` -> ','")
-    if shown in _CLOSERS and "WORD" in expected:
-        return broken(f"this {shown} is never closed", f"end it with {_CLOSERS[shown]} on the same line")
     if shown == "[":
         return broken("this is not a weight", "weights look like [0.5], [1/3] or [1e-5]", rest.find("]") + 1 or 1)
     if shown in ("->", "-->", "→"):

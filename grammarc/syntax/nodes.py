@@ -37,6 +37,13 @@ class Run(NamedTuple):
     symbols: tuple[str | Terminal, ...]
     start: int
     end: int
+    condition: Any = None  # what stands in the brackets of a `condition` terminal
+
+    @property
+    def terminal(self) -> Terminal:
+        """Where a bare name is no symbol but stands for itself, as a tag does."""
+        symbol = self.symbols[0] if self.symbols else ""
+        return Terminal("word", symbol) if isinstance(symbol, str) else symbol
 
 
 class Repeat(NamedTuple):
@@ -45,6 +52,7 @@ class Repeat(NamedTuple):
     most: int | None
     start: int
     end: int
+    lazy: bool = False
 
 
 class Capture(NamedTuple):
@@ -90,7 +98,7 @@ class Header(NamedTuple):
 
 class Directive(NamedTuple):
     name: Name
-    argument: Any  # by its declared type: None, a Name, a list of Names, a Run or a Choice
+    argument: Any  # as the callback of its declared type builds it
 
 
 class Broken(NamedTuple):

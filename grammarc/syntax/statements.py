@@ -15,6 +15,7 @@ from grammarc.syntax.builder import Builder, Unreadable
 from grammarc.syntax.nodes import Broken, Directive, Header, Name, Statement
 
 GRAMMAR = Path(__file__).with_name("grm.lark")
+LABELLING = Path(__file__).with_name("labelling.lark")
 _HEADER = re.compile(r"(\w+)(?:\s+([^\s:#'\"<>{}→]+))?\s*:\s*(?:#.*)?")
 _DIRECTIVE = re.compile(r"\s*%\s*([\w-]*)")
 # A line without its comment. A `#` between quotes, slashes or angle brackets starts none.
@@ -87,6 +88,10 @@ def _header(source: str) -> tuple[str, str, Header | Broken] | None:
             name,
             Broken("syntax", f"`{kind}` is no kind of section", *found.span(1), hint, meant),
         )
+    if kind == "tokens":
+        if name:
+            return kind, kind, Broken("syntax", "a `tokens` section has no name", found.end(1), found.end(2), "", "")
+        return kind, kind, Header(Name(kind, *found.span(1)), Name(kind, *found.span(1)))
     if not name:
         return kind, "main", Broken("syntax", "this section needs a name", *found.span(1), "", f"{kind} main")
     return kind, name, Header(Name(kind, *found.span(1)), Name(name, *found.span(2)))
@@ -102,8 +107,7 @@ def _node(kind: str, source: str) -> Any:
         meant = next(iter(near_matches(name.text, known)), None)
         hint = "" if meant else f"here there are {listing([f'%{other}' for other in known], most=20)}"
         return Broken("bad-directive", f"`%{name.text}` is no directive", name.start, name.end, hint, meant)
-    # Blanking the name keeps the argument's offsets.
-    argument = _parse(f"{known[name.text].argument}_argument", " " * name.end + source[name.end :], name.end)
+    argument = _parse(f"{known[name.text].argument}_argument", source[name.end :], name.end)
     if isinstance(argument, Broken):
         return argument._replace(hint=argument.hint or f"for example: {known[name.text].example}")
     return Directive(name, argument)
@@ -121,22 +125,36 @@ def _undecoded(source: str) -> Broken | None:
     return None
 
 
-def _parse(start: str, source: str, first: int = 0) -> Any:
+def _parse(start: str, piece: str, first: int = 0) -> Any:
+    """Reads a piece that lies at offset `first` of its statement."""
+    source = " " * first + piece
     try:
-        return _parser(start).parse(source)
+        return _parser(start not in _starts(GRAMMAR)).parse(source, start)
     except Unreadable as error:
         return error.args[0]
     except UnexpectedToken as error:
         if error.token.type == "$END":
-            return mistakes.explain(
-                source[: error.token.end_pos or first], error.token.end_pos or first, error.expected
-            )
-        return mistakes.explain(source, error.token.start_pos or 0, error.expected, first)
+            end = error.token.end_pos or first
+            return mistakes.explain(start, source[:end], end, error.expected, first)
+        return mistakes.explain(start, source, error.token.start_pos or 0, error.expected, first)
     except UnexpectedCharacters as error:
-        return mistakes.explain(source, error.pos_in_stream or 0, error.allowed, first)
+        return mistakes.explain(start, source, error.pos_in_stream or 0, error.allowed, first)
 
 
 @cache
-def _parser(start: str) -> Lark:
-    """One for each start rule, so that a file pays only for the kinds of statement that it has."""
-    return Lark(GRAMMAR.read_text(encoding="utf-8"), parser="lalr", start=start, transformer=Builder())
+def _starts(path: Path) -> list[str]:
+    return re.findall(r"^\w+_(?:rule|argument)\b", path.read_text(encoding="utf-8"), re.MULTILINE)
+
+
+@cache
+def _parser(labelling: bool) -> Lark:
+    if not labelling:
+        return lark_for([GRAMMAR], transformer=Builder(_parse))
+    from grammarc.syntax.labelling_builder import LabellingBuilder
+
+    return lark_for([GRAMMAR, LABELLING], transformer=LabellingBuilder(_parse))
+
+
+def lark_for(paths: list[Path], **options: Any) -> Lark:
+    text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    return Lark(text, parser="lalr", start=_starts(paths[-1]), **options)

@@ -9,9 +9,10 @@ from grammarc.cfg import cnf, graph, left_recursion, properties
 from grammarc.cfg.grammar import Grammar, by_lhs, precise
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
-from grammarc.core.kinds import pick
+from grammarc.core.kinds import EVERYWHERE, pick
 from grammarc.core.memory import collector_paused
 from grammarc.syntax import printer
+from grammarc.syntax.nodes import Directive
 
 Form = Literal["cnf", "no-left-recursion"]
 _PASSES = {"cnf": cnf.PASSES, "no-left-recursion": left_recursion.PASSES}
@@ -45,8 +46,22 @@ def rewritten(program: Program, form: Form, section: str | None = None, *, steps
             if steps:
                 lines += _step(f"Step {number}: {title}", grammar, before)
     body = [*_allowances(grammar), *_rules(grammar)]
-    lines += body if name == "main" else [f"grammar {name}:", *(f"    {line}" for line in body)]
+    lines += (context := list(_context(program)))
+    lines += body if name == "main" and not context else [f"grammar {name}:", *(f"    {line}" for line in body)]
     return "\n".join(lines) + "\n"
+
+
+def _context(program: Program) -> Iterator[str]:
+    """The lists, names, tokeniser and taggers that the grammar may rest on, as they were written."""
+    for document in program.documents:
+        for directive in ("let", "input"):
+            yield from (statement.text.strip() for statement in document.directives(directive))
+    for section, _ in program.sections:
+        if section.kind not in ("grammar", "test"):
+            yield "tokens:" if section.kind == "tokens" else f"{section.kind} {section.name}:"
+            for statement in section.statements:
+                if not (isinstance(statement.node, Directive) and statement.node.name.text in EVERYWHERE):
+                    yield statement.text
 
 
 def _step(title: str, grammar: Grammar, before: Grammar | None) -> list[str]:

@@ -1,0 +1,71 @@
+"""Taggers and chunkers, as callers see them. Both are immutable, so threads may share them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grammarc.core.fields import Captured
+from grammarc.core.sentence import Sentence, SentenceLike, Span
+from grammarc.core.tree import Leaf, Tree
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.pipeline import Job, Pipeline
+
+
+class Labeller:
+    def __init__(self, pipeline: Pipeline, name: str) -> None:
+        self.name = name
+        self._job = Job(pipeline, [stage for stage in pipeline.stages if name in stage.writes])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._job.pipeline, self.name)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+
+class Tagger(Labeller):
+    """Computes one column, with the sections that it needs and no others."""
+
+    def tag(self, sentence: SentenceLike) -> list[str]:
+        return self._job.one(sentence)[self.name]
+
+    def sentence(self, sentence: SentenceLike) -> Sentence:
+        """The sentence with this column added, and with the spans and captures that come with it."""
+        batch = self._job.one(sentence)
+        batch.sentences[0].columns[self.name] = batch[self.name]
+        return batch.sentences[0]
+
+    def tag_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[list[str]]:
+        return self._job.many(sentences, lambda batch: batch.by_sentence(batch[self.name]), threads)
+
+
+class Chunker(Labeller):
+    def spans(self, sentence: SentenceLike) -> list[Span]:
+        """Outer before inner, and left to right."""
+        return self._job.one(sentence).sentences[0].chunks[self.name]
+
+    def spans_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[list[Span]]:
+        return self._job.many(sentences, self._spans, threads)
+
+    def chunk(self, sentence: SentenceLike) -> Tree:
+        """The chunks under a root `S`. Leaves are (word, tag) pairs, or words where there are no tags."""
+        batch = self._job.one(sentence)
+        leaves: list[Leaf] = [*zip(batch["word"], batch["tag"])] if "tag" in batch else [*batch["word"]]
+        root = Tree("S", [])
+        path, done = [(root, batch.size)], 0
+        innermost: dict[int, tuple[Tree, Captured]] = {}  # a span also holds the captures of those within it
+        for span in [*self._spans(batch)[0], None]:
+            while path and (span is None or path[-1][1] <= span.start):
+                tree, end = path.pop()
+                tree.children += leaves[done:end]
+                done = end
+            if span is not None:
+                path[-1][0].children += [*leaves[done : span.start], tree := Tree(span.label, [])]
+                path.append((tree, span.end))
+                done = span.start
+                innermost.update((id(capture), (tree, capture)) for capture in span.captures)
+        for tree, capture in innermost.values():
+            tree.captures += (capture,)
+        return root
+
+    def _spans(self, batch: Batch) -> list[list[Span]]:
+        return [sentence.chunks[self.name] for sentence in batch.sentences]

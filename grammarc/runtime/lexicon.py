@@ -1,0 +1,53 @@
+"""The `lexicon` section."""
+
+import numpy as np
+
+from grammarc.core.conditions import WORD
+from grammarc.core.sentence import BLANK
+from grammarc.core.terminals import Terminal
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.conditions import Conditions, Matcher, Memo
+from grammarc.runtime.stage import Shared, Stage
+from grammarc.runtime.tables import Tables
+
+
+def candidates_column(name: str) -> str:
+    """Where a lexicon leaves each token's tags, joined by spaces. No rule can name it."""
+    return f"{name} candidates"
+
+
+class Section(Stage):
+    """Entries are numbered by precedence, and a token takes the lowest number that matches it."""
+
+    def __init__(self, tables: Tables, shared: Shared) -> None:
+        super().__init__(tables, shared)
+        self._candidates = [*tables.strings("tags"), BLANK]
+        self._tags = [tags.partition(" ")[0] for tags in self._candidates]
+        self._unmatched = len(self._tags) - 1
+        matcher = Matcher(WORD, min, tables.number("default", len(self._tags)))
+        words = tables.strings("words")
+        matcher.exact.update(zip(words, tables.indexes("word_entry", self._unmatched, len(words)).tolist()))
+        for *target, entry in tables.facts["patterns"]:
+            matcher.add(Terminal(*target), range(self._unmatched)[entry], shared)
+        self._entry_of = Memo(matcher)
+        self._tag_of = Memo(lambda word: self._tags[matcher(word)])
+        # The entries that look at more than the word.
+        self._conditions = Conditions(tables, shared)
+        self._entries = self._conditions.entries(tables, tables.facts["entries"])
+        self._numbers = np.append(tables.indexes("entry_number", self._unmatched, len(self._entries)), self._unmatched)
+
+    def apply(self, batch: Batch) -> None:
+        overrides, hidden = self.name in self.reads, candidates_column(self.name)
+        words = batch.compared("word")
+        if not overrides and not len(self._entries):
+            batch[self.name] = list(map(self._tag_of.__getitem__, words))
+            batch.promise(hidden, lambda: [self._candidates[self._entry_of[word]] for word in words])
+            return
+        entries = list(map(self._entry_of.__getitem__, words))
+        if len(self._entries):
+            first = self._conditions.first(self._entries, batch, self._conditions.bits(batch))
+            entries = np.minimum(self._numbers[first], entries).tolist()
+        tags = batch[self.name] if overrides else [BLANK] * batch.size
+        earlier = batch[hidden] if overrides and hidden in batch else tags
+        for name, new, old in ((self.name, self._tags, tags), (hidden, self._candidates, earlier)):
+            batch[name] = [kept if entry == self._unmatched else new[entry] for entry, kept in zip(entries, old)]

@@ -1,0 +1,71 @@
+"""What every section that runs has in common."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from grammarc.core.fields import Captured
+from grammarc.core.numbers import number
+from grammarc.core.sentence import Sentence
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.list import Phrases, open_list
+from grammarc.runtime.tables import Tables
+
+if TYPE_CHECKING:
+    from grammarc.runtime.tokenizer import Tokenizer
+
+
+class Shared:
+    """What a model's sections share: its lists and its tokeniser."""
+
+    def __init__(self, sections: list[Tables]) -> None:
+        self.lists = {tables.name: open_list(tables) for tables in sections if tables.kind == "list"}
+        self._tokens = next((tables for tables in sections if tables.kind == "tokens"), None)
+        self.has_tokens = self._tokens is not None
+
+    @cached_property
+    def tokenizer(self) -> "Tokenizer":
+        from grammarc.runtime.tokenizer import Tokenizer
+
+        if self._tokens is None:
+            return Tokenizer()
+        with self._tokens.reading():
+            return Tokenizer(self._tokens.json("rules"))
+
+    def phrases(self, source: Any) -> Phrases:
+        """A list by its name, or literals by their keys."""
+        if isinstance(source, str):
+            return self.lists[source]
+        exact, folded = source
+        keys = (dict.fromkeys(map(str, exact), ""), dict.fromkeys(map(str, folded), ""))
+        return Phrases(lambda: keys)
+
+
+class Stage:
+    """A section that reads columns, and adds columns, spans or trees to a batch."""
+
+    def __init__(self, tables: Tables, shared: Shared) -> None:
+        self.kind, self.name = tables.kind, tables.name
+        self.reads = frozenset(tables.strings("reads"))
+        self.writes = [self.name]
+        self.fields: list[str] = []
+
+    def apply(self, batch: Batch) -> None:
+        raise NotImplementedError
+
+
+class Field:
+    """Turns a captured run of tokens into a field's value."""
+
+    def __init__(self, facts: Any, shared: Shared) -> None:
+        name, self._repeated, lists, self._is_number = facts
+        self.name = str(name)
+        self._lists = [shared.lists[each] for each in lists]
+
+    def capture(self, sentence: Sentence, start: int, end: int) -> Captured:
+        value: Any = None
+        for phrases in self._lists:
+            value = value or phrases.get(sentence.columns["word"][start:end])
+        value = value or sentence.slice(start, end)
+        if self._is_number and (figure := number(value)) is not None:
+            value = figure
+        return Captured(start, end, self.name, value, self._repeated)

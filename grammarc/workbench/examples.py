@@ -1,0 +1,149 @@
+"""Running the examples of `test` sections."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from grammarc.analysis.program import Program
+from grammarc.analysis.test import Example
+from grammarc.core.diagnostics import Place
+from grammarc.core.errors import GrammarcError, NoParse
+from grammarc.core.fields import fields_of
+from grammarc.core.sentence import Sentence, SentenceLike, Span, split_tagged
+from grammarc.core.text import comparable, quote
+from grammarc.runtime.model import Model
+
+Status = Literal["passed", "failed", "todo", "done"]
+
+
+class Outcome(NamedTuple):
+    """`todo` is a failure that was expected, and `done` a `todo` that now passes."""
+
+    section: str
+    place: Place
+    sentence: str
+    status: Status
+    expected: str
+    actual: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status in ("passed", "todo")
+
+
+def outcomes(program: Program, model: Model) -> Iterator[Outcome]:
+    for section, examples in program.sections:
+        if section.kind == "test":
+            yield from (outcome(model, section.name, example) for example in examples)
+
+
+def outcome(model: Model, name: str, example: Example) -> Outcome:
+    sentence: SentenceLike = split_tagged(example.sentence) if example.tagged else example.sentence
+    try:
+        judge = {"grammar": _grammar, "tokens": _tokens}.get(example.subject, _labels)
+        passed, actual = judge(model, name, example, sentence)
+    except GrammarcError as error:
+        passed, actual = False, str(error)
+    status: Status = ("done" if passed else "todo") if example.todo else "passed" if passed else "failed"
+    return Outcome(name, example.statement.place(), example.sentence, status, _expectation(example), actual)
+
+
+def _expectation(example: Example) -> str:
+    match example.form:
+        case "accept" | "reject":
+            return f"{example.form}ed"
+        case "fields":
+            return _shown(example.expected)
+        case "parses":
+            return f"{example.expected} parse{'' if example.expected == '1' else 's'}"
+        case "probability" | "total":
+            return f"{example.form} {example.expected}"
+    return str(example.expected)
+
+
+def _grammar(model: Model, name: str, example: Example, sentence: SentenceLike) -> tuple[bool, str]:
+    parser, expected = model.parser(name), example.expected
+    if example.form == "parses":
+        count = parser.count(sentence)
+        wanted = Decimal(expected) if expected.isdigit() else math.inf
+        return (
+            count == wanted,
+            "infinitely many parses" if count == math.inf else f"{Decimal(count)} parse{'s' * (count != 1)}",
+        )
+    try:
+        tree = parser.parse(sentence)
+    except NoParse as failure:
+        impossible = example.form in ("probability", "total") and not Fraction(expected)
+        return example.form == "reject" or impossible, str(failure)
+    match example.form:
+        case "accept" | "reject":
+            return example.form == "accept", f"accepted as {tree}"
+        case "fields":
+            return _same_fields(tree.fields, expected), _shown(tree.fields)
+        case "tree":
+            return _pieces(expected) in (_pieces(str(tree)), _pieces(tree.to_penn())), str(tree)
+    if not parser.weighted:
+        return False, "the grammar has no weights"
+    value = Decimal(tree.logprob if example.form == "probability" else parser.logprob(sentence)).exp()
+    # To the digits given: within half a unit of the last one.
+    slack = 0 if "/" in expected else Fraction(10) ** int(Decimal(expected).as_tuple().exponent) / 2
+    close = abs(Fraction(value) - Fraction(expected)) <= slack + Fraction(value) / 10**9
+    return close, f"{example.form} {value:.{max(6, len(expected))}g}"
+
+
+def _tokens(model: Model, name: str, example: Example, sentence: SentenceLike) -> tuple[bool, str]:
+    actual = " || ".join(" ".join(each["word"]) for each in model.tokenizer.sentences(example.sentence))
+    return _same_text(actual, example.expected), actual
+
+
+def _labels(model: Model, name: str, example: Example, given: SentenceLike) -> tuple[bool, str]:
+    sentence = model.tagger(name).sentence(given)
+    spans = sentence.spans(name)
+    if example.form == "fields":
+        found = fields_of(sentence.captures.get(name, ()))
+        return _same_fields(found, example.expected), _shown(found)
+    if example.form != "labels":
+        return bool(spans) == (example.form == "accept"), _bracketed(sentence, spans)
+    tagged = " ".join(map("/".join, zip(sentence["word"], sentence[name])))
+    if example.subject == "column" and all("/" in token for token in example.expected.split()):
+        return _same_text(tagged, example.expected), tagged
+    actual = _bracketed(sentence, spans)
+    passed = _pieces(actual) == _pieces(example.expected)
+    return passed, actual if spans or example.subject == "chunk" else tagged
+
+
+def _bracketed(sentence: Sentence, spans: list[Span]) -> str:
+    words = list(sentence["word"])
+    for span in reversed(spans):
+        words[span.start] = f"[{span.label} {words[span.start]}"
+        words[span.end - 1] += "]"
+    return " ".join(words)
+
+
+def _pieces(text: str) -> list[str]:
+    return re.findall(r"[()\[\]]|[^\s()\[\]]+", comparable(text))
+
+
+def _same_text(a: str, b: str) -> bool:
+    return comparable(a) == comparable(b)
+
+
+def _same_fields(actual: Any, expected: Any) -> bool:
+    if isinstance(actual, dict):
+        return actual.keys() == expected.keys() and all(_same_fields(actual[key], expected[key]) for key in actual)
+    if isinstance(actual, list):
+        return isinstance(expected, list) and len(actual) == len(expected) and all(map(_same_fields, actual, expected))
+    if isinstance(actual, str):
+        return isinstance(expected, str) and _same_text(actual, expected)
+    return isinstance(expected, float) and math.isclose(actual, expected, rel_tol=1e-3 if actual % 1 else 0)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {_shown(each)}" for name, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    return quote(value) if isinstance(value, str) else f"{value:.12g}"
