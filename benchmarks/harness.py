@@ -1,5 +1,6 @@
 """Timing two programs on the same work, and printing the ratio."""
 
+import copy
 import gc
 import os
 import subprocess
@@ -27,7 +28,8 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         if self.theirs is None:
-            return f"| {self.work} | {_time(self.ours)} | {self.peer} | skipped | | | {self.note} |"
+            skipped = "skipped" if self.peer else ""
+            return f"| {self.work} | {_time(self.ours)} | {self.peer} | {skipped} | | | {self.note} |"
         ratio = self.theirs / self.ours
         target = "" if self.target is None else f"{self.target:g}x{'' if ratio >= self.target else ', missed'}"
         cells = [
@@ -56,11 +58,18 @@ def timed(work: Callable[[], Any], runs: int = 5, patience: float = 6) -> tuple[
     """The best time of several runs, or of as many as `patience` seconds allow, and the result."""
     times: list[float] = []
     while len(times) < runs and sum(times) < patience:
+        result = None
         gc.collect()
         began = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - began)
     return min(times), result
+
+
+def timed_fresh(model: Any, part: str, work: Callable[[Any], Any]) -> tuple[float, Any]:
+    """As `timed`, each time with a tagger or chunker that has seen no text, so that its caches are empty."""
+    fresh = [getattr(copy.deepcopy(model), part)() for _ in range(5)]
+    return timed(lambda: work(fresh.pop()))
 
 
 def output_of(*command: str | Path, given: str = "") -> str:

@@ -2,7 +2,7 @@ import re
 
 import nltk
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import grammarc
@@ -60,25 +60,31 @@ def patterns(tags):
 
 some = patterns("ABCXY")
 maybe = some | st.just("")
-makes = st.builds("{{{}}}".format, some) | st.builds("{}{{{}}}{}".format, maybe, some, some)
-edits = (
-    st.builds("}}{}{{".format, some)
-    | st.builds("{}}}{{{}".format, some, maybe)
-    | st.builds("{}{{}}{}".format, some, maybe)
+# Each rule as we write it and as NLTK's class for it, because NLTK's reader takes no counts in a context.
+SHAPES = {
+    "{%s}": nltk.chunk.regexp.ChunkRule,
+    "%s{%s}%s": nltk.chunk.regexp.ChunkRuleWithContext,
+    "}%s{": nltk.chunk.regexp.StripRule,
+    "%s}{%s": nltk.chunk.regexp.SplitRule,
+    "%s{}%s": nltk.chunk.regexp.MergeRule,
+}
+makes = st.tuples(st.just("{%s}"), some | st.sampled_from(["<.*>+", "<.*>"])) | st.tuples(
+    st.just("%s{%s}%s"), maybe, some, maybe
 )
-stages = st.tuples(
-    st.sampled_from("XY"), makes | st.just("{<.*>+}") | st.just("{<.*>}"), st.lists(makes | edits, max_size=3)
-)
+edits = st.tuples(st.just("}%s{"), some) | st.tuples(st.sampled_from(["%s}{%s", "%s{}%s"]), maybe, some)
+stages = st.tuples(st.sampled_from("XY"), makes, st.lists(makes | edits, max_size=3))
 
 
 class Rules(nltk.RegexpChunkParser):
-    """NLTK, but with the listed difference that a split outside a chunk does nothing."""
+    """NLTK, but with the listed differences that an empty chink and a split outside a chunk do nothing."""
 
     def _notrace_apply(self, chunkstr):
         for rule in self._rules:
             if isinstance(rule, nltk.chunk.regexp.SplitRule):
                 inside = f"{rule._regexp.pattern}{nltk.chunk.regexp.ChunkString.IN_CHUNK_PATTERN}"
                 chunkstr.xform(inside.replace("(?P<left>", "(?![^<>]*>)(?P<left>"), rule._repl)
+            elif isinstance(rule, nltk.chunk.regexp.StripRule):
+                chunkstr.xform(rule._regexp, lambda found: found[0] and f"}}{found[0]}{{")
             else:
                 rule.apply(chunkstr)
 
@@ -86,10 +92,13 @@ class Rules(nltk.RegexpChunkParser):
 @settings(max_examples=max(500, settings().max_examples))
 @given(st.lists(stages, min_size=1, max_size=3), st.integers(1, 2), st.lists(st.text("ABC", max_size=8), max_size=6))
 def test_random_cascades_agree_with_nltk(cascade, loop, sentences):
-    rules = "\n".join(f"{label}: " + "\n".join([first, *rest]) for label, first, rest in cascade)
-    peer = nltk.RegexpParser(rules, loop=loop)
-    for stage in peer._stages:
-        stage.__class__ = Rules
+    rules, peer = "", nltk.RegexpParser([], loop=loop)
+    for label, first, rest in cascade:
+        rules += f"{label}:\n" + "".join(shape % tuple(parts) + "\n" for shape, *parts in [first, *rest])
+        try:
+            peer._stages.append(Rules([SHAPES[shape](*parts, "") for shape, *parts in [first, *rest]], label))
+        except ValueError:  # NLTK refuses deeply nested counts
+            reject()
     chunker = grammarc.compile_text(f"chunk c:\n%loop {loop}\n{rules}").chunker()
     sentences = [[(f"w{n}", tag) for n, tag in enumerate(tags)] for tags in sentences]
     for sentence in filter(None, sentences):

@@ -162,8 +162,8 @@ def test_what_is_written_reads_back_or_is_refused(format, corpus, step):
 
 def analysed():
     sentence = Segmenter().record(" <b>  (2) 日本.", 10)
-    outer, inner = Span(sentence, 'A"<i>', 0, 3), Span(sentence, "B", 1, 2)
-    outer.captures, outer.confidence = [Captured(1, 2, "n", 2, True)], 0.5
+    outer = Span(sentence.tokens, 'A"<i>', 0, 3, [Captured(1, 2, "n", 2, True)], 0.5)
+    inner = Span(sentence.tokens, "B", 1, 2)
     sentence.chunks = {"np": [outer, inner]}
     sentence.trees = {"none": None, "main": Tree("S (", ["<b>", Tree("E", []), Tree("N", ["(2)", "日本"]), "."], -1.5)}
     sentence.fields = {"n": [2], "what": "<script>"}
@@ -222,7 +222,7 @@ def test_penn_brackets_and_empty_elements():
     assert written([second], "penn") == "(ROOT (C a) (D b))\n"
     second.trees = {"main": None}
     assert written([second], "penn") == "(NOPARSE (C a) (D b))\n"
-    second.trees, second.chunks = {}, {"np": [Span(second, "NP", 1, 2)]}
+    second.trees, second.chunks = {}, {"np": [Span(second.tokens, "NP", 1, 2)]}
     assert written([second], "penn") == "(S (C a) (NP (D b)))\n"
 
 

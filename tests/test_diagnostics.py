@@ -120,3 +120,22 @@ def test_structural_checks_agree_with_brute_force(grammar):
         leads = {lhs: brute_force.reachable(grammar, lhs, others) for lhs in names}
         group = {lhs: "".join(s for s in names if s in leads[lhs] and lhs in leads[s]) for lhs in names}
         assert sorted(group[lhs] for lhs in reported(code)) == sorted(set(group.values()) - {""})
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [
+        ("S -> 'a' [0.5] 'b' | 'c'", "is a `|` missing"),
+        ("S -> A A.; A -> 'a'", "matches any word"),
+        ("S -> 'a' 0.5 | 'b' 0.5", "goes in brackets"),
+        ("S -> 'a' | ϵ", "the empty string is ε"),
+        ("V' -> 'a'", "backticks"),
+        ("S -> X{0} 'a'", "`X` has no rule"),
+    ],
+)
+def test_classroom_mistakes_explain_themselves(rules, said):
+    assert said in str(diagnostics(rules)[0])
+
+
+def test_a_stray_heading_hides_nothing():
+    assert [found.line for found in diagnostics("S -> A; Terminal rules:; A -> 'a'; T -> X [")] == [2, 4]

@@ -11,8 +11,9 @@ SHOWN = {
     "unknown column": "chunk c:; X: {[wrod = a] [ner = B]}; lexicon ner:; * -> B",
     "dead rules": "lexicon t:; 'a'i -> A; * -> B; 'A' | /x/ -> C; brill t:; A -> A; A -> B if first and t[-1] = A",
     "dead chunks": "chunk c:; X: }<A>{; {<A>{0}}; {<A> ^ <B>}; }^<A>{; {[tag = A and tag = B]}",
-    "names": "list city:; 'Oslo'; chunk c:; %number n; X: {@cty NOUN [lowr(word) = a] [prefix(word) = a] [word]}; test d:",
-    "syntax": "chunk c:; X: {<A>; {<N N(>}; {<A>(?=<B>)}; <A>}<B>{; brill t:; A => B; A -> , if first; A -> B if word[2..1] = a",
+    "names": "list city:; 'a'; chunk c:; %number n; X: {@cty NOUN [lowr(tag) = a] [prefix(tag) = a] [word]}; test d:",
+    "syntax": "chunk c:; X: {<A>; {<N N(>}; {<A>(?=<B>)}; <A>}<B>{",
+    "more syntax": "brill tag:; A => B; A -> , if first; A -> B if word[2..1] = a",
     "tests": "S -> 'a'; test main:; 'a'; accept 'a' -> 1 parse; 'a' -> fine; tagged 'a' -> 1 parse",
 }
 

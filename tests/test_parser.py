@@ -113,7 +113,9 @@ def test_every_form_of_sentence_gives_the_same_tree():
     assert {str(parser.parse(form)) for form in forms} == {"(S a b)"}
 
 
-@pytest.mark.parametrize("wrong", [None, 7, [1], b"a", {"tag": ["a"]}, {"word": "a"}, {"word": ["a"], "tag": []}, "a"])
+@pytest.mark.parametrize(
+    "wrong", [None, 7, [1], b"a", {"tag": ["a"]}, {"word": "a"}, {"word": ["a"], "tag": []}, "a", grammarc.Sentence({})]
+)
 def test_what_is_no_tagged_sentence_is_refused(wrong):
     with pytest.raises(InputError):
         parser_for("S -> <X>").parse(wrong)
@@ -185,3 +187,19 @@ def test_pictures(snapshot):
     assert tree.draw() == snapshot
     texts = [element.text for element in ElementTree.fromstring(tree.to_svg()).iter() if element.text]
     assert texts[:7] == ["S", "名詞句", "猫", "VP", "V", "<b>", "&"]
+    assert tree.draw(20) == "S\n├ 名詞句 猫\n├ VP\n│ ├ V <b>\n│ ├ &\n│ └ Empty\n└ \ufffd[m"
+
+
+@pytest.mark.parametrize("sentence", ["a New", "a New Jersey"])
+def test_a_failure_reaches_into_a_literal_of_several_words(sentence):
+    with pytest.raises(NoParse) as failure:
+        parser_for("S -> 'a' 'New\u00a0York'").parse(sentence)
+    assert (failure.value.position, failure.value.expected) == (2, ["'York'"])
+
+
+def test_without_weights_logprob_is_the_log_of_the_count():
+    parser = parser_for("S -> A S | A | C; A -> 'a' | /a/ | [word = a]; C -> C | 'c'")
+    assert [parser.logprob(s) for s in ("a", "a " * 700, "c", "x")] == pytest.approx(
+        [math.log(3), 700 * math.log(3), math.inf, -math.inf]
+    )
+    assert [parser.is_finite(s) for s in ("a " * 700, "c")] == [True, False]

@@ -185,3 +185,9 @@ def test_list_files(files, name, content):
 def test_an_ambiguous_list_line_is_located(files, name, content, code):
     files({name: content, "g.grm": f"list l:\n%file '{name}'"})
     assert [(found.code, found.path, found.line) for found in grammarc.check("g.grm")] == [(code, name, 2)]
+
+
+def test_a_word_is_cut_as_our_tokeniser_cuts_it_only_in_raw_text():
+    model = model_for("lexicon tag:; 'Plonk.' -> A; brill tag:; * -> B if word[-1] = 'Plonk.'")
+    assert model.tagger().tag("Plonk . x") == ["_", "_", "_"]
+    assert model.run([model.tokenizer.record("Plonk. x")])[0]["tag"] == ["A", "B", "B"]

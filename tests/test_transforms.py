@@ -122,3 +122,13 @@ def test_any_name_and_word_survive_printing(name, word):
     text = f"{write_name(name)} -> {quote(word)}"
     for grammar in (grammar_of(text), grammar_of(rewritten(analyse("x", text), "cnf"))):
         assert [(rule.lhs, rule.rhs[0].text) for rule in grammar.productions] == [(name, word)]
+
+
+def test_a_deep_unit_chain_gives_a_small_cnf():
+    chain = "; ".join(f"A{n} -> A{n + 1} | 'w{n}'" for n in range(2500))
+    assert len(grammar_of(transformed(f"{chain}; A2500 -> 'end'", "cnf")).productions) == 2501
+
+
+def test_the_remedy_for_left_recursion_runs_where_that_is_an_error(cli, files):
+    files({"g.grm": "%parser top-down\nS -> S 'a' | 'a'"})
+    assert "S_rest" in cli("transform", "g.grm", "--no-left-recursion").stdout

@@ -1,5 +1,6 @@
 """Written rules to plain productions. Groups, repetitions and captures become helper symbols."""
 
+import re
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -84,7 +85,10 @@ class Expansion:
             (self.productions if value else self.dead).append(Production(lhs, rhs, value))
 
     def _symbols(self, lhs: str, statement: Statement, alternative: Alternative) -> Symbols:
-        items = alternative.items
+        items, weight = alternative.items, alternative.weight
+        if weight and items and items[0].start < weight.start < items[-1].start:
+            message, hint = "this weight stands in the middle of an alternative", "is a `|` missing after it?"
+            self.section.report(diagnostic("likely-typo", message, statement.place(weight), hint=hint))
         if len(items) == 1 and isinstance(items[0], Run):
             return self._run(statement, items[0])
         found: list[Symbol] = []
@@ -98,6 +102,9 @@ class Expansion:
             return run.symbols
         if terminal.kind == "word":
             return (Terminal("word", fold(terminal.text), True),) if self._any_case else run.symbols
+        if terminal.kind == "any" and re.match(r"[^\s\d(|>→=]\.(?!\d)", statement.text[run.start - 1 : run.end + 1]):
+            message, hint = "`.` matches any word", "the full stop is '.'; if any word is meant, put a space before it"
+            self.section.report(diagnostic("likely-typo", message, statement.place(run), hint=hint))
         if terminal.kind == "anchor":
             self.section.refuse(statement, run, "only chunk rules take anchors", f"the word is '{terminal.text}'")
         else:
@@ -145,6 +152,8 @@ class Expansion:
             # Each option must still be a choice of its own, or derivations would be lost.
             once = (self._helper("empty", "Empty", [()], statement, repeat),)
         name, rest = stem(once[0]), []
+        if repeat.most == 0:
+            self._helper(("never", once), "Unused", [once], statement, repeat)  # so that its names are checked
         if repeat.most is None:
             key = ("star", once)
             if key not in self.helpers:
@@ -191,11 +200,9 @@ class Expansion:
 
 def _removal(statement: Statement, alternative: Alternative) -> Edit:
     """Takes out an alternative with the bar next to it, or the whole rule if it has no other."""
-    for choice in nodes.walk(statement.node.rhs):
-        siblings = choice.alternatives if isinstance(choice, Choice) else []
-        for number, sibling in enumerate(siblings):
-            if sibling is alternative and number:
-                return Edit(statement.place(Range(siblings[number - 1].end, alternative.end)), "")
-            if sibling is alternative and len(siblings) > 1:
-                return Edit(statement.place(Range(alternative.start, siblings[1].start)), "")
-    return Edit(statement.place(Range(0, alternative.end)), "")
+    text, start, end = statement.text, alternative.start, alternative.end
+    if before := re.compile(r"[^\S\n]*\|[\s\\]*\Z").search(text, max(0, start - 200), start):
+        return Edit(statement.place(Range(before.start(), end)), "")
+    if after := re.compile(r"(?:[\s\\]|#.*\n)*\|\s*").match(text, end):
+        return Edit(statement.place(Range(start, after.end())), "")
+    return Edit(statement.place(Range(0, end)), "")

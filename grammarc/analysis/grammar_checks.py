@@ -79,6 +79,10 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         meant = near_matches(symbol, facts.expansion.written, 1) if number < _MOST_SUGGESTIONS else []
         fixes = [Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant]
         hint = f"did you mean `{meant[0]}`?" if meant else f"add a rule for it, or write {quote(symbol)} for the word"
+        if symbol.isdigit():
+            hint = f"a weight goes in brackets, as in [0.5], and the word is {quote(symbol)}"
+        elif symbol.lower() in ("ϵ", "λ", "∅", "eps", "epsilon"):
+            hint, fixes = "the empty string is ε", [Fix("write `ε`", tuple(Edit(place, "ε") for place in places))]
         related = [Label(place, "also used here") for place in places[1:3]]
         message = f"`{symbol}` has no rule"
         yield diagnostic("undefined-symbol", message, places[0], related=related, hint=hint, fixes=fixes)

@@ -20,7 +20,7 @@ class Lexicon(NamedTuple):
 
 def check(section: Section, scope: Scope) -> Lexicon:
     written = [(statement, run) for statement in section.rules for run in statement.node.left]
-    written.sort(key=lambda each: each[1].terminal.kind != "word")
+    written.sort(key=lambda each: (each[1].terminal.kind != "word", -_spaces(each[1].terminal)))
     tags = {id(statement): labels(section, statement, statement.node.right) for statement in section.rules}
     overrides = section.name in scope.labels or section.name in scope.inputs
     if overrides:
@@ -48,6 +48,10 @@ def check(section: Section, scope: Scope) -> Lexicon:
     if section.broken:
         scope.labels[section.name] = None
     return Lexicon(entries, overrides)
+
+
+def _spaces(terminal: Terminal) -> int:
+    return terminal.text.count(" ") if terminal.kind == "word" else 0
 
 
 def labels(section: Section, statement: Statement, runs: list[Run]) -> tuple[str, ...]:

@@ -25,6 +25,8 @@ for command in (check.check, compile.compile, parse.parse, run.run, test.test, t
 def main() -> None:
     # Starting the linear algebra library's threads takes longer than a small job, and nothing here gains by them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:
+        sys.exit("error: standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -47,8 +47,11 @@ def analysed(path: str, encoding: str, allow: Sequence[str]) -> "Program":
 
 
 def checked(path: str, encoding: str, allow: Sequence[str]) -> "Program":
+    return passed(analysed(path, encoding, allow))
+
+
+def passed(program: "Program") -> "Program":
     """The program, once its warnings are shown. Notes are for `check` to show."""
-    program = analysed(path, encoding, allow)
     program.require_no_errors()
     show_diagnostics([found for found in program.diagnostics if found.severity != "info"], sys.stderr)
     return program

@@ -2,6 +2,7 @@
 
 import io
 import math
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -13,7 +14,7 @@ import click
 from grammarc.cli.options import open_model, section_option, source_options, wrong_call
 from grammarc.cli.output import show_error
 from grammarc.core.errors import GrammarcError, InputError, LimitError
-from grammarc.core.sentence import SentenceLike, split_tagged
+from grammarc.core.sentence import SentenceLike
 
 if TYPE_CHECKING:
     from grammarc.core.tree import Tree
@@ -50,7 +51,7 @@ def parse(
     with wrong_call():
         parser = opened.parser(section)
     piped, failed = sentence is None, False
-    for number, line in enumerate(_lines() if sentence is None else [sentence], 1):
+    for number, line in enumerate(_lines(encoding) if sentence is None else [_decoded(sentence)], 1):
         shown = 0
         try:
             if piped and not line.strip() and not parser.accepts(""):
@@ -77,21 +78,34 @@ def parse(
     sys.exit(int(failed))
 
 
-def _lines() -> Iterator[str]:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
-    yield from sys.stdin
+def _lines(encoding: str) -> Iterator[str]:
+    if not isinstance(sys.stdin, io.TextIOWrapper):
+        raise click.UsageError("standard input is closed, so give a SENTENCE")
+    try:
+        sys.stdin.reconfigure(encoding=encoding, errors="surrogateescape", newline=None)
+        yield from (line.removeprefix("\ufeff") for line in sys.stdin)
+    except (LookupError, UnicodeError):
+        raise InputError(f"standard input cannot be read as {encoding}") from None
+
+
+def _decoded(argument: str) -> str:
+    """Arguments are UTF-8 even where the locale says ASCII."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 def _words(parser: "Parser", line: str) -> SentenceLike:
     if any("\udc80" <= character <= "\udcff" for character in line):
-        raise InputError("this sentence is not UTF-8 text")
-    return split_tagged(line) if "tag" in parser.inputs else line
+        raise InputError("this sentence is not UTF-8 text; name its encoding with --encoding")
+    if "tag" not in parser.inputs:
+        return line
+    from grammarc.corpus.inline import from_tagged
+
+    return from_tagged(line)
 
 
 def _trees(parser: "Parser", words: SentenceLike, most: float) -> "Iterable[Tree]":
     first = parser.parse(words)
-    if most == math.inf and parser.count(words) == math.inf:
+    if most == math.inf and not parser.is_finite(words):
         raise LimitError("a unit cycle gives this sentence infinitely many trees; ask for some with --best K")
     return [first] if most == 1 else islice(parser.parses(words), None if most > sys.maxsize else int(most))
 
@@ -99,7 +113,6 @@ def _trees(parser: "Parser", words: SentenceLike, most: float) -> "Iterable[Tree
 def _show(tree: "Tree", weighted: bool, with_logprob: bool) -> None:
     if not sys.stdout.isatty():
         print(f"{tree.logprob:.6f}\t{tree.to_penn()}" if with_logprob else tree.to_penn())
-    elif weighted:
-        print(f"{tree.draw()}\nprobability {Decimal(tree.logprob).exp():.4g}, ln {tree.logprob:.4f}\n")
     else:
-        print(tree.draw() + "\n")
+        print(tree.draw(shutil.get_terminal_size().columns))
+        print(f"probability {Decimal(tree.logprob).exp():.4g}, ln {tree.logprob:.4f}\n" if weighted else "")

@@ -84,10 +84,7 @@ def run(
     on_screen = not output and sys.stdout.isatty()
     typed = STANDARD in inputs and sys.stdin.isatty()
     tally: Counter[str] = Counter()
-    # At its usual pace the collector walks each batch many times, for half of the time. It cannot be off, because
-    # a sentence and its spans refer to each other.
-    gc.freeze()
-    gc.set_threshold(300_000, 1, 1)
+    gc.disable()  # a run makes no cycles, and the collector would walk each batch many times
 
     def results() -> Iterator[Sentence]:
         for path, format in zip(inputs, formats):

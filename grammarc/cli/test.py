@@ -1,9 +1,9 @@
 """grammarc test"""
 
 import json
-import os
 import sys
 from collections import Counter
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import click
@@ -59,7 +59,7 @@ def _report(outcome: "Outcome") -> list[Line]:
     if outcome.status == "done":
         return [[("failed", "error"), (where, "")], [("  this passes now, so remove its `todo`", "")], []]
     expected, actual = printable(outcome.expected), printable(outcome.actual.replace("\n", "; "))
-    same = os.path.commonprefix([expected, actual])
+    same = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(expected, actual)))
     pointer: list[Line] = [[(" " * (12 + width(same)) + "^", "error")]] if " " in same else []
     rows: list[Line] = [[("  expected: ", "title"), (expected, "")], [("  actual:   ", "title"), (actual, "")]]
     return [[("failed", "error"), (where, "")], *rows, *pointer, []]

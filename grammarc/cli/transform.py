@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from grammarc.cli.options import checked, section_option, source_options, wrong_call
+from grammarc.cli.options import analysed, passed, section_option, source_options, wrong_call
 
 
 @click.command()
@@ -24,10 +24,11 @@ def transform(
     allow: list[str],
 ) -> None:
     """Print an equivalent grammar."""
-    from grammarc.workbench.transform import rewritten
+    from grammarc.workbench.transform import Form, for_transform, rewritten
 
     if cnf == no_left_recursion:
         raise click.UsageError("give one of --cnf and --no-left-recursion")
-    program = checked(file, encoding, allow)
+    form: Form = "cnf" if cnf else "no-left-recursion"
+    program = passed(for_transform(analysed(file, encoding, allow), form))
     with wrong_call():
-        sys.stdout.write(rewritten(program, "cnf" if cnf else "no-left-recursion", section, steps=steps))
+        sys.stdout.write(rewritten(program, form, section, steps=steps))

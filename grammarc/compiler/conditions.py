@@ -37,13 +37,12 @@ class ConditionTable:
         self._tests[column] = dict.fromkeys((Value(column), (Terminal("word", label),)) for label in labels)
 
     def phrase_source(self, target: Terminal) -> Any:
-        """For a target that may match several tokens: its list's name, or its keys by case. Else None."""
+        """For a target that may match several tokens: its list's name, or its keys. Else None."""
         if target.kind == "list":
             return target.text
-        if target.kind != "word" or self._context.is_one_token(target.text):
+        if target.kind != "word" or not self._context.runs(target.text, target.any_case):
             return None
-        keys = tuple(self._context.keys(target.text, target.any_case))
-        return ((), keys) if target.any_case else (keys, ())
+        return tuple(self._context.keys(target.text, target.any_case))
 
     def _split(self, test: Test) -> list[Any]:
         """Keys of the tests, any of which makes this one hold."""
@@ -51,11 +50,13 @@ class ConditionTable:
         keys: list[Any] = []
         for target in test.targets:
             may_run = value.column != self._revised and (target.kind == "list" or value == Value("word"))
-            if may_run and (source := self.phrase_source(target)):
+            source = self.phrase_source(target) if may_run else None
+            if source is None or (target.kind == "word" and len(target.text.split()) == 1):
+                alone.append(target)
+                source = source and source[1:]  # its first key is the one token, which needs no search
+            if source:
                 self._phrases[value, source] = None
                 keys.append(("phrases", (value, source)))
-            else:
-                alone.append(target)
         if alone:
             self._tests.setdefault(value.column, {})[value, tuple(alone)] = None
             keys.append(("tests", (value, tuple(alone))))

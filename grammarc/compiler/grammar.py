@@ -17,6 +17,7 @@ from grammarc.compiler.context import Compiled, Context
 from grammarc.compiler.links import Weight
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.kernels.chart import EMPTY
+from grammarc.runtime.list import TABLES
 
 
 def tables(checked: CheckedGrammar, context: Context) -> Compiled:
@@ -102,16 +103,16 @@ def tables(checked: CheckedGrammar, context: Context) -> Compiled:
 def _terminals(words: list[Terminal], others: list[Terminal], checked: CheckedGrammar, context: Context) -> Compiled:
     """What runtime/terminals.py reads."""
     conditions = ConditionTable(context)
-    literals: list[dict[str, list[int]]] = [{}, {}]
+    literals: list[dict[str, list[int]]] = [{} for _ in range(TABLES)]
     lists, entries = [], []
     for number, terminal in enumerate(words + others):
         if terminal.kind == "list":
             lists.append((number, terminal.text))
         elif terminal.kind != "word":
             entries.append((number, conditions.add(checked.conditions[terminal])))
-        elif terminal.any_case or not context.is_one_token(terminal.text):
-            for key in context.keys(terminal.text, terminal.any_case):
-                literals[terminal.any_case].setdefault(key, []).append(number)
+        else:
+            for table, key in (context.keys if terminal.any_case else context.runs)(terminal.text, terminal.any_case):
+                literals[table].setdefault(key, []).append(number)
     facts = {"words": [terminal.text for terminal in words], "terminals": others}
     return conditions.with_tables(facts | {"literals": literals, "lists": lists, "entries": entries}, {})
 

@@ -32,6 +32,7 @@ CODES: dict[str, Code] = {
     "unreachable-symbol": Code("warning", "No derivation from the start symbol uses a symbol."),
     "unproductive-symbol": Code("warning", "A symbol derives no sentence."),
     "duplicate-rule": Code("warning", "A rule is written twice. It counts once, with the weights added."),
+    "likely-typo": Code("warning", "Valid notation that is seldom meant, such as a weight between two symbols."),
     "dead-rule": Code("warning", "A rule can never fire."),
     "bad-rule": Code("error", "A rule uses notation that its section does not take."),
     "undefined-name": Code("error", "A list, function, `%let` name or tested section does not exist."),

@@ -62,8 +62,10 @@ def _layout(outline: Outline) -> list[_Box]:
     return boxes
 
 
-def text(outline: Outline) -> str:
+def text(outline: Outline, columns: int | None = None) -> str:
     boxes = _layout(outline)
+    if columns and boxes[0].size > columns:
+        return _sideways(boxes[0])
     rows: list[list[tuple[int, str]]] = [[] for _ in range(2 * max(box.depth for box in boxes) + 1)]
     for box in boxes:
         rows[2 * box.depth].append((box.text_start, box.text))
@@ -79,6 +81,19 @@ def text(outline: Outline) -> str:
             parts.append(" " * (start - column) + piece)
             column = start + width(piece)
         lines.append("".join(parts))
+    return "\n".join(lines)
+
+
+def _sideways(root: _Box) -> str:
+    lines, stack = [], [(root, "", "")]
+    while stack:
+        box, joint, margin = stack.pop()
+        if all(child.is_word for child in box.children):
+            lines.append(joint + " ".join([box.text, *(child.text for child in box.children)]))
+            continue
+        lines.append(joint + box.text)
+        stack.append((box.children[-1], margin + "└ ", margin + "  "))
+        stack += [(child, margin + "├ ", margin + "│ ") for child in box.children[-2::-1]]
     return "\n".join(lines)
 
 

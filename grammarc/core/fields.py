@@ -1,9 +1,11 @@
 """Fields: the named pieces of text that rules capture."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 Fields = dict[str, Any]
+_START = itemgetter(0)
 
 
 class Captured(NamedTuple):
@@ -16,6 +18,10 @@ class Captured(NamedTuple):
 
 def fields_of(captures: Iterable[Captured]) -> Fields:
     """A field is a list if it is written under a repetition, or captured more than once."""
+    captures = list(captures)
+    single = {capture.name: capture.value for capture in sorted(captures, key=_START) if not capture.repeated}
+    if len(single) == len(captures):
+        return single
     grouped: dict[str, list[Captured]] = {}
     for capture in sorted(captures, key=lambda capture: (capture.start, -capture.end)):
         grouped.setdefault(capture.name, []).append(capture)

@@ -36,6 +36,8 @@ def labels(length: int, found: Iterable[tuple[str, int, int]]) -> list[str]:
     column, covered = [OUTSIDE] * length, 0
     for kind, start, end in found:
         if start >= covered:
-            column[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+            column[start] = "B-" + kind
+            if end > start + 1:
+                column[start + 1 : end] = ["I-" + kind] * (end - start - 1)
             covered = end
     return column

@@ -14,6 +14,9 @@ MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
 TREE_NODES = 2_000_000
+RAW_CHARACTERS = 1_000_000
+ANNOTATED_CHARACTERS = 16_000_000
+SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
 
 STATED = {
     "A source file": f"{SOURCE_BYTES >> 20} MiB",
@@ -29,5 +32,8 @@ STATED = {
     "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
+    "Characters in a sentence or line of raw text": f"{RAW_CHARACTERS:,}",
+    "Characters in a sentence of any other corpus format": f"{ANNOTATED_CHARACTERS:,}",
+    "Sentences in one SVG picture": f"{SVG_SENTENCES:,}",
     "Nodes in a tree": f"{TREE_NODES:,}",
 }

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 
 _NUMBER = re.compile(
     r"(?P<sign>[-−+]?)(?:(?P<decimal>(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)"
@@ -12,6 +13,7 @@ _NUMBER = re.compile(
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
 
 
+@lru_cache(maxsize=4096)
 def number(text: str) -> int | float | None:
     """The value of `12`, `1,000`, `0.5`, `3/4`, `1 1/2` or `1½`. None for anything else, such as `1,5`."""
     spelt = _VULGAR.sub(lambda found: " " + unicodedata.normalize("NFKC", found[0]), text).strip()

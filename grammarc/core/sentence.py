@@ -1,20 +1,41 @@
 """A sentence is a table: a row for each token, a named column for each annotation."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from grammarc.core import iob
 from grammarc.core.errors import InputError
 from grammarc.core.fields import Captured, Fields, fields_of
 from grammarc.core.kinds import pick
-from grammarc.core.text import printable, quote
 from grammarc.core.tree import Tree
 
 BLANK = "_"  # the cell of a token that nothing has labelled
 
 
+class Tokens(NamedTuple):
+    """A sentence's words, and where they lie in raw text if they were cut from some."""
+
+    words: list[str]
+    source: str | None = None  # holds the sentence, and perhaps more
+    bounds: Sequence[tuple[int, int]] = ()  # each token's start and end in `source`
+    origin: int = 0  # where `source` starts in the whole input
+
+    def slice(self, start: int, end: int) -> str:
+        """The text of a run of tokens, as it was written."""
+        if self.source is None or start >= end:
+            return " ".join(self.words[start:end])
+        return self.source[self.bounds[start][0] : self.bounds[end - 1][1]]
+
+    def offsets(self, token: int) -> tuple[int, int]:
+        """In the input, or else in the words joined by spaces."""
+        if self.source is None:
+            end = len(self.slice(0, token + 1))
+            return end - len(self.words[token]), end
+        return self.origin + self.bounds[token][0], self.origin + self.bounds[token][1]
+
+
 class Sentence:
-    """`sentence["tag"]` is a column. One that was cut from raw text also knows where its tokens lie in it."""
+    """`sentence["tag"]` is a column. `source`, `bounds` and `origin` are as in Tokens."""
 
     __slots__ = ("bounds", "captures", "chunks", "columns", "fields", "notes", "origin", "source", "trees")
 
@@ -26,9 +47,7 @@ class Sentence:
         origin: int = 0,
     ) -> None:
         self.columns = columns
-        self.source = source  # raw text that holds the sentence, and perhaps more
-        self.bounds = bounds  # each token's start and end in `source`
-        self.origin = origin  # where `source` starts in the whole input
+        self.source, self.bounds, self.origin = source, bounds, origin
         self.chunks: dict[str, list[Span]] = {}  # by section
         self.trees: dict[str, Tree | None] = {}  # by section
         self.captures: dict[str, list[Captured]] = {}  # by section
@@ -45,8 +64,12 @@ class Sentence:
         return len(self.columns["word"])
 
     @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.columns["word"], self.source, self.bounds, self.origin)
+
+    @property
     def text(self) -> str:
-        return self.slice(0, len(self))
+        return self.tokens.slice(0, len(self))
 
     @property
     def offsets(self) -> list[tuple[int, int]]:
@@ -59,16 +82,10 @@ class Sentence:
             start += len(word) + 1
         return offsets
 
-    def slice(self, start: int, end: int) -> str:
-        """The text of a run of tokens, as it was written."""
-        if self.source is None or start >= end:
-            return " ".join(self.columns["word"][start:end])
-        return self.source[self.bounds[start][0] : self.bounds[end - 1][1]]
-
     def spans(self, name: str | None = None) -> "list[Span]":
         """The spans of a chunk section or of a column of IOB labels: outer before inner, left to right."""
         if name in self.columns and name not in self.chunks:
-            return [Span(self, *span) for span in iob.spans(self.columns[name])]
+            return [Span(self.tokens, *span) for span in iob.spans(self.columns[name])]
         return self.chunks[pick("section with spans", self.chunks, name)]
 
     def tree(self, name: str | None = None) -> Tree | None:
@@ -79,22 +96,19 @@ class Sentence:
         return f"Sentence({self.columns!r})"
 
 
-class Span:
+class Span(NamedTuple):
     """A labelled run of tokens, from `start` up to but not including `end`."""
 
-    __slots__ = ("captures", "confidence", "end", "label", "sentence", "start")
-
-    def __init__(self, sentence: Sentence, label: str, start: int, end: int) -> None:
-        self.sentence = sentence
-        self.label = label
-        self.start = start
-        self.end = end
-        self.captures: Sequence[Captured] = ()  # its own, and those of the spans within it
-        self.confidence: float | None = None
+    tokens: Tokens  # not the Sentence, which holds its spans: a cycle would keep the collector busy
+    label: str
+    start: int
+    end: int
+    captures: Sequence[Captured] = ()  # its own, and those of the spans within it
+    confidence: float | None = None
 
     @property
     def text(self) -> str:
-        return self.sentence.slice(self.start, self.end)
+        return self.tokens.slice(self.start, self.end)
 
     @property
     def fields(self) -> Fields:
@@ -102,24 +116,20 @@ class Span:
 
     @property
     def start_char(self) -> int:
-        return self._offsets(self.start)[0]
+        return self.tokens.offsets(self.start)[0]
 
     @property
     def end_char(self) -> int:
-        return self._offsets(self.end - 1)[1]
-
-    def _offsets(self, token: int) -> tuple[int, int]:
-        sentence = self.sentence
-        if sentence.source is None:
-            end = len(sentence.slice(0, token + 1))
-            return end - len(sentence["word"][token]), end
-        return sentence.origin + sentence.bounds[token][0], sentence.origin + sentence.bounds[token][1]
+        return self.tokens.offsets(self.end - 1)[1]
 
     def _key(self) -> tuple[str, int, int, str]:
         return self.label, self.start, self.end, self.text
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Span) and self._key() == other._key() and self.fields == other.fields
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     def __hash__(self) -> int:
         return hash(self._key())
@@ -135,19 +145,13 @@ def as_sentence(given: SentenceLike) -> Sentence:
     """A new Sentence from any of the forms in which callers may give one."""
     columns: dict[str, Any]
     if isinstance(given, Sentence):
-        copy = Sentence(given.columns.copy(), given.source, given.bounds, given.origin)
+        copy = Sentence(_checked(given.columns), given.source, given.bounds, given.origin)
         copy.notes, copy.trees = given.notes, given.trees.copy()
         return copy
     if isinstance(given, str):
         return Sentence({"word": given.split()})
     try:
-        if type(given) is not list and isinstance(given, Mapping):
-            columns = _checked(given)
-        elif (rows := list(given)) and isinstance(rows[0], tuple | list) and str not in map(type, rows):
-            words, tags = zip(*rows, strict=True)
-            columns = {"word": list(words), "tag": list(tags)}
-        else:
-            columns = {"word": rows}
+        columns = _checked(given) if isinstance(given, Mapping) else columns_of(list(given))
         for column in columns.values():
             "".join(column)  # the quickest way to see that all are strings
     except InputError:
@@ -157,8 +161,15 @@ def as_sentence(given: SentenceLike) -> Sentence:
     return Sentence(columns)
 
 
+def columns_of(rows: list[Any]) -> dict[str, list[str]]:
+    """Of words, or of (word, tag) pairs. Raises TypeError or ValueError for anything else."""
+    if not rows or isinstance(rows[0], str) or str in set(map(type, rows)):
+        return {"word": rows}
+    return {"word": [word for word, _ in rows], "tag": [tag for _, tag in rows]}
+
+
 def _checked(given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    if any(isinstance(column, str) for column in given.values()):
+    if str in map(type, given.values()):
         raise InputError("each column of a sentence must be a list of strings")
     columns = {name: list(column) for name, column in given.items()}
     if "word" not in columns:
@@ -167,12 +178,3 @@ def _checked(given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         if len(column) != len(columns["word"]):
             raise InputError(f"the `{name}` column has {len(column)} rows, but `word` has {len(columns['word'])}")
     return columns
-
-
-def split_tagged(text: str) -> list[tuple[str, str]]:
-    """`1/2/CD cups/NNS` as pairs. The last slash of each token divides it."""
-    pairs = [token.rpartition("/")[::2] for token in text.split()]
-    for word, tag in pairs:
-        if not (word and tag):
-            raise InputError(f"expected word/TAG, not {quote(printable(word + tag))}")
-    return pairs

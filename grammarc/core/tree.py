@@ -57,9 +57,9 @@ class Tree:
     def to_svg(self) -> str:
         return drawing.svg(self._outline())
 
-    def draw(self) -> str:
-        """The tree in box-drawing characters."""
-        return drawing.text(self._outline())
+    def draw(self, columns: int | None = None) -> str:
+        """The tree in box-drawing characters: from the top down or, if that needs more columns, as an outline."""
+        return drawing.text(self._outline(), columns)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

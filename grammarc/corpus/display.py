@@ -6,6 +6,7 @@ from html import escape
 from zlib import crc32
 
 from grammarc.core.errors import LimitError
+from grammarc.core.limits import SVG_SENTENCES
 from grammarc.core.sentence import Sentence, Span
 from grammarc.core.text import printable, width
 from grammarc.core.tree import Tree
@@ -14,7 +15,6 @@ from grammarc.corpus.raw import one_line
 from grammarc.corpus.spreadsheet import shown
 from grammarc.corpus.trees import nest, spans_of, tagged_tree
 
-SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
 _SIZE = re.compile(r'width="(\d+)" height="(\d+)"')
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would turn the rest of a row around
 _PAGE = """<!DOCTYPE html>

@@ -116,10 +116,9 @@ def _span(sentence: Sentence, record: Json) -> Span:
     start, end = (_expect(record.get(key), int, f"a span's `{key}`") for key in ("start", "end"))
     if not 0 <= start < end <= len(sentence):
         raise InputError(f"the span {start}:{end} does not lie in its sentence")
-    span = Span(sentence, _expect(record.get("label"), str, "a span's `label`"), start, end)
-    span.captures = [Captured(start, end, name, value, False) for name, value in _fields(record).items()]
-    span.confidence = _number(record, "confidence")
-    return span
+    captures = [Captured(start, end, name, value, False) for name, value in _fields(record).items()]
+    label = _expect(record.get("label"), str, "a span's `label`")
+    return Span(sentence.tokens, label, start, end, captures, _number(record, "confidence"))
 
 
 def _fields(record: Json) -> Fields:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from grammarc.core.errors import InputError
+from grammarc.core.limits import ANNOTATED_CHARACTERS
 from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.tree import Leaf, Tree
 from grammarc.corpus.layout import Layout, Unwritable, spaced
-from grammarc.corpus.source import ANNOTATED_CHARACTERS, Batches, Source, excerpt
+from grammarc.corpus.source import Batches, Source, excerpt
 from grammarc.corpus.trees import TREEBANK, tagged_tree
 
 _EMPTY = "-NONE-"

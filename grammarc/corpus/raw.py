@@ -7,9 +7,10 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
+from grammarc.core.limits import RAW_CHARACTERS
 from grammarc.core.sentence import Sentence
 from grammarc.corpus.layout import Layout
-from grammarc.corpus.source import RAW_CHARACTERS, Batches, Source, after_last_line, line_ends
+from grammarc.corpus.source import Batches, Source, after_last_line, line_ends
 
 PARAGRAPH_CHARACTERS = 1 << 15  # past this, sentences are handed on before their paragraph ends
 _TO_LAST_BLANK_LINE = re.compile(r".*\n[ \t\r]*\n", re.DOTALL)

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from typing import BinaryIO, Protocol
 
 from grammarc.core.errors import InputError, LimitError
+from grammarc.core.limits import ANNOTATED_CHARACTERS
 from grammarc.core.sentence import Sentence
 from grammarc.core.text import printable, quote
 
-RAW_CHARACTERS = 1_000_000  # in a sentence or record of raw text
-ANNOTATED_CHARACTERS = 16_000_000  # in a sentence of any other format
 READ_BYTES = 1 << 17
 BOM = "\ufeff"
 

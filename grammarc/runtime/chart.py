@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grammarc.core import limits
 from grammarc.core.errors import LimitError
-from grammarc.runtime.grammar_tables import GrammarTables
+from grammarc.runtime.grammar_tables import GrammarTables, as_float
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.chart import (
     BEST,
@@ -40,8 +40,7 @@ def accepts(grammar: GrammarTables, edges: Edges) -> bool:
 
 def logprob(grammar: GrammarTables, edges: Edges) -> float:
     if not grammar.weighted:
-        trees = count(grammar, edges)
-        return math.log(trees) if trees else -math.inf
+        return _log_count(grammar, edges, rough_count(grammar, edges))
     if len(edges.first) == 1:
         return grammar.empty_logprob
     # Whatever underflowed on the way is far too small to show in a total this large.
@@ -51,16 +50,31 @@ def logprob(grammar: GrammarTables, edges: Edges) -> float:
     return _total(grammar, edges, LOG_SUM, grammar.link_logprob) if total or accepts(grammar, edges) else -math.inf
 
 
-def count(grammar: GrammarTables, edges: Edges) -> int | float:
+def rough_count(grammar: GrammarTables, edges: Edges) -> float:
+    """Exact below 2**53. It is NaN for infinitely many trees, and inf for more than a float holds."""
     if len(edges.first) == 1:
-        return (grammar.ways[grammar.empty_ways] or math.inf) if accepts(grammar, edges) else 0
-    rough = _total(grammar, edges, SUM, grammar.link_count)
+        return as_float(grammar.ways[grammar.empty_ways]) if accepts(grammar, edges) else 0.0
+    return _total(grammar, edges, SUM, grammar.link_count)
+
+
+def _log_count(grammar: GrammarTables, edges: Edges, rough: float) -> float:
+    if rough != math.inf:
+        return math.inf if math.isnan(rough) else math.log(rough) if rough > 0 else -math.inf
+    if len(edges.first) == 1:
+        return math.log(grammar.ways[grammar.empty_ways] or 1)
+    return _total(grammar, edges, LOG_SUM, grammar.per_link(math.log))
+
+
+def count(grammar: GrammarTables, edges: Edges) -> int | float:
+    rough = rough_count(grammar, edges)
     if math.isnan(rough):
         return math.inf
     if rough < 2**53:
         return int(rough)
+    if len(edges.first) == 1:
+        return grammar.ways[grammar.empty_ways] or 1
     # Past what floats hold exactly, the count is put together from its remainders.
-    size = math.log(rough) if rough < math.inf else _total(grammar, edges, LOG_SUM, grammar.per_link(math.log))
+    size = _log_count(grammar, edges, rough)
     exact, product = 0, 1
     for modulus in _coprimes():
         if math.log(product) > size + 1:

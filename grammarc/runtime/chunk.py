@@ -1,14 +1,15 @@
 """The `chunk` section."""
 
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from operator import sub
+from typing import Any
 
 import numpy as np
 
 from grammarc.core import iob, limits
 from grammarc.core.errors import LimitError
 from grammarc.core.fields import Captured
-from grammarc.core.sentence import Sentence, Span
+from grammarc.core.sentence import Span, Tokens
 from grammarc.core.text import comparable
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions
@@ -60,19 +61,20 @@ class Section(Stage):
         room = self._search(batch)
         counts = room.counts.tolist()
         stages, starts, ends, parents = room.spans[: counts[-2] * chunk.SPAN].reshape(-1, chunk.SPAN).T.tolist()
-        owners: list[Sentence] = []
-        for sentence, end in zip(batch.sentences, counts[::2]):
-            owners += [sentence] * (end - len(owners))
-        spans = list(map(Span, owners, map(self._labels.__getitem__, stages), starts, ends))
-        for sentence, (start, end) in zip(batch.sentences, pairwise([0, *counts[::2]])):
-            sentence.chunks[self.name] = spans[start:end]
-        batch.promise(self.name, lambda: self._span_labels(batch))
+        firsts, sentences = [0, *counts[::2]], batch.tokens()
+        owners = chain.from_iterable(map(repeat, sentences, map(sub, counts[::2], firsts)))
+        held: list[Any] = [()] * len(stages)
         if self._fields:
-            captures = room.captures[: counts[-1] * chunk.CAPTURE].reshape(-1, chunk.CAPTURE).tolist()
-            done = pairwise(zip([0, *counts[::2]], [0, *counts[1::2]]))
-            for sentence, ((span, first), (span_end, end)) in zip(batch.sentences, done):
-                self._capture(sentence, captures[first:end], parents[span:span_end])
-            batch.promise(self.writes[1], lambda: self._field_labels(batch))
+            rows = room.captures[: counts[-1] * chunk.CAPTURE].reshape(-1, chunk.CAPTURE).tolist()
+            batch.captures[self.name] = [
+                self._captures(tokens, rows[start:end], first, parents, held)
+                for tokens, first, (start, end) in zip(sentences, firsts, pairwise([0, *counts[1::2]]))
+            ]
+            batch.promise(self.writes[1], self._field_labels)
+        columns = zip(owners, map(self._labels.__getitem__, stages), starts, ends, held, repeat(None))
+        spans = list(map(tuple.__new__, repeat(Span), columns))  # a third of the cost of calling Span
+        batch.spans[self.name] = [spans[start:end] for start, end in pairwise(firsts)]
+        batch.promise(self.name, self._span_labels)
 
     def _search(self, batch: Batch) -> Room:
         runs = np.zeros(len(self._runs) * batch.size, np.int64)
@@ -87,33 +89,31 @@ class Section(Stage):
                 raise LimitError(f"chunking {longest:,} tokens would take more than {limits.MATCH_BYTES >> 30} GiB")
             path, drafts, spans, captures = np.empty((4, spare), np.int32)
             items = np.empty((longest + 1) * chunk.ITEM, np.int32)
-            memo, counts = np.empty((longest + 2) * self._slots + 1, np.uint8), np.empty(2 * len(batch.sentences), int)
+            memo, counts = np.empty((longest + 2) * self._slots + 1, np.uint8), np.empty(2 * len(batch.bounds) - 2, int)
             room = Room(items, memo, path, drafts, spans, captures, counts)
             if find_chunks(self._cascade, Text(batch.bounds, self._conditions.bits(batch), runs), room):
                 return room
             spare *= 4
 
-    def _capture(self, sentence: Sentence, rows: list[list[int]], parents: list[int]) -> None:
-        spans, found = sentence.chunks[self.name], []
-        held: dict[int, list[Captured]] = {}
+    def _captures(
+        self, tokens: Tokens, rows: list[list[int]], first: int, parents: list[int], held: list[Any]
+    ) -> list[Captured]:
+        """Also adds each to what its span, and the spans around that, hold. The sentence's begin at `first`."""
+        found = []
         for field, start, end, span, _ in rows:
             if start < end and span >= 0:
-                found.append(capture := self._fields[field].capture(sentence, start, end))
+                found.append(capture := self._fields[field].capture(tokens, start, end))
                 while span >= 0:
-                    spans[span].captures = held.setdefault(span, [])
-                    held[span].append(capture)
-                    span = parents[span]
-        sentence.captures[self.name] = found
+                    held[first + span] = own = held[first + span] or []
+                    own.append(capture)
+                    span = parents[first + span]
+        return found
 
     def _span_labels(self, batch: Batch) -> list[str]:
-        column = []
-        for sentence in batch.sentences:
-            column += iob.labels(len(sentence), [(s.label, s.start, s.end) for s in sentence.chunks[self.name]])
-        return column
+        found = zip(batch.bounds, batch.spans[self.name])
+        return iob.labels(batch.size, [(s.label, at + s.start, at + s.end) for at, spans in found for s in spans])
 
     def _field_labels(self, batch: Batch) -> list[str]:
-        column = []
-        for sentence in batch.sentences:
-            captures = sorted(sentence.captures[self.name], key=lambda capture: (capture.start, -capture.end))
-            column += iob.labels(len(sentence), [(each.name, each.start, each.end) for each in captures])
-        return column
+        found = zip(batch.bounds, batch.captures[self.name])
+        ordered = sorted((at + each.start, -at - each.end, each.name) for at, own in found for each in own)
+        return iob.labels(batch.size, [(name, start, -end) for start, end, name in ordered])

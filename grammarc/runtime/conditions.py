@@ -34,12 +34,15 @@ class Memo(dict[str, T], Generic[T]):
             self[text] = found
         return found
 
+    def of_each(self, texts: Iterable[str]) -> Iterable[T]:
+        return map(self.__getitem__, texts)
+
 
 class Matcher:
     """Tests one value against many targets at once. Each target has a number, and `combine` joins those."""
 
     def __init__(self, value: Value, combine: Callable[[int, int], int], nothing: int) -> None:
-        self._function, self._combine, self._nothing = value.function(), combine, nothing
+        self._function, self._combine, self.nothing = value.function(), combine, nothing
         self.exact: dict[str, int] = {}
         self._folded: dict[str, int] = {}
         self._patterns: list[tuple[Callable[[str], Any], int]] = []
@@ -47,7 +50,7 @@ class Matcher:
     def add(self, target: Terminal, number: int, shared: Shared) -> None:
         if target.kind == "word":
             table, key = (self._folded, fold(target.text)) if target.any_case else (self.exact, target.text)
-            table[key] = self._combine(table.get(key, self._nothing), number)
+            table[key] = self._combine(table.get(key, self.nothing), number)
         elif target.kind == "list":
             phrases = shared.lists[target.text]
             self._patterns.append((lambda text: phrases.get([text]), number))
@@ -60,13 +63,21 @@ class Matcher:
 
     def __call__(self, text: str) -> int:
         text = self._function(text)
-        found = self.exact.get(text, self._nothing)
+        found = self.exact.get(text, self.nothing)
         if self._folded:
-            found = self._combine(found, self._folded.get(fold(text), self._nothing))
+            found = self._combine(found, self._folded.get(fold(text), self.nothing))
         for matches, number in self._patterns:
             if matches(text) is not None:
                 found = self._combine(found, number)
         return found
+
+
+def looked_up(matcher: Matcher, result: Callable[[int], T]) -> Callable[[Iterable[str]], Iterable[T]]:
+    """The result for each of many texts. Where only literals are sought, even a new text runs no Python code."""
+    if not matcher.is_lookup:
+        return Memo(lambda text: result(matcher(text))).of_each
+    table, nothing = {text: result(matcher(text)) for text in matcher.exact}, result(matcher.nothing)
+    return lambda texts: map(table.get, texts, repeat(nothing))
 
 
 class Block:
@@ -79,10 +90,9 @@ class Block:
             for target in targets:
                 matchers[value].add(target, 1 << bit, shared)
         self._matchers = list(matchers.values())
-        self._memo = Memo(self.row)
-        self._lookup = None
-        if len(matchers) == 1 and self._matchers[0].is_lookup:
-            self._lookup = {text: self.row(text) for text in self._matchers[0].exact}
+        self._rows: Callable[[Iterable[str]], Iterable[bytes]] = Memo(self.row).of_each
+        if len(matchers) == 1:
+            self._rows = looked_up(self._matchers[0], lambda bits: bits.to_bytes(self.width, "little"))
 
     def row(self, text: str) -> bytes:
         bits = 0
@@ -93,10 +103,7 @@ class Block:
     def rows(self, batch: Batch) -> Iterable[bytes]:
         if self.column not in batch:  # tags, in a cascade that names only its own chunks
             return repeat(bytes(self.width), batch.size)
-        texts = batch.compared(self.column)
-        if self._lookup is None:
-            return map(self._memo.__getitem__, texts)
-        return map(self._lookup.get, texts, repeat(bytes(self.width)))
+        return self._rows(batch.compared(self.column))
 
 
 class Conditions:

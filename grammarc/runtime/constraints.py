@@ -32,7 +32,7 @@ class Section(Stage):
     def apply(self, batch: Batch) -> None:
         hidden, tags = candidates_column(self.name), list(batch[self.name])
         # A tag that something has set since the lexicon is no longer in doubt.
-        listed = batch[hidden] if hidden in batch else tags
+        listed = batch.get(hidden, tags)
         candidates = [own if own.startswith(tag + " ") else tag for own, tag in zip(listed, tags)]
         doubtful = np.array([own is not tag for own, tag in zip(candidates, tags)], np.int32)
         bits, block = self._conditions.bits(batch), self._conditions.blocks[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from grammarc.core import limits
 from grammarc.core.errors import LimitError, ModelFileError
-from grammarc.core.sentence import Sentence
+from grammarc.core.sentence import Tokens
 from grammarc.core.tree import Tree
 from grammarc.runtime.grammar_tables import GrammarTables
 from grammarc.runtime.kernels import jit
@@ -102,9 +102,9 @@ def _check_size(steps: int) -> None:
         raise LimitError(f"this tree would have more than {limits.TREE_NODES:,} nodes")
 
 
-def tree_of(grammar: GrammarTables, derivation: Derivation, sentence: Sentence) -> Tree:
+def tree_of(grammar: GrammarTables, derivation: Derivation, tokens: Tokens) -> Tree:
     """The derivation in the author's own rules: helper nodes hand their children to the node above."""
-    arcs, labels, words = grammar.steps, grammar.labels, sentence["word"]
+    arcs, labels, words = grammar.steps, grammar.labels, tokens.words
     top = tree = Tree("", [])
     # `waiting` counts the steps that are announced but not yet read. A node ends when it falls back.
     above: list[tuple[Tree, int]] = []
@@ -118,7 +118,7 @@ def tree_of(grammar: GrammarTables, derivation: Derivation, sentence: Sentence) 
             tree.children.append(child := Tree(labels[node], []))
             tree, ends_at = child, waiting
         elif node in grammar.captures and start < end:
-            tree.captures += (grammar.captures[node].capture(sentence, start, end),)
+            tree.captures += (grammar.captures[node].capture(tokens, start, end),)
         if weight:
             tree.logprob += weight
             weights.append(weight)

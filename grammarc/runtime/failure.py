@@ -1,10 +1,12 @@
 """Saying why a sentence has no parse."""
 
 import math
+from itertools import takewhile
 
 import numpy as np
 
 from grammarc.core.errors import NoParse
+from grammarc.core.terminals import Terminal
 from grammarc.core.text import listing, near_matches, nfc, printable, quote
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar_tables import GrammarTables
@@ -14,10 +16,11 @@ from grammarc.runtime.kernels.forest import viable_prefix
 
 END = "the end of the sentence"
 _MOST_SUGGESTIONS = 5
+_LONGEST_RUN = 12
 
 
 def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Batch) -> NoParse:
-    position, expected = _furthest(grammar, edges, cells)
+    position, expected = _furthest(grammar, edges, cells, sentence.compared("word"))
     unknown = _unknown(grammar, edges, sentence)
     words = sentence["word"]
     wish = f"expected {listing(expected, 'or')}"
@@ -35,15 +38,27 @@ def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Batch
     return NoParse("\n".join(map(printable, lines)), position, expected, unknown)
 
 
-def _furthest(grammar: GrammarTables, edges: Edges, cells: Cells) -> tuple[int, list[str]]:
+def _furthest(grammar: GrammarTables, edges: Edges, cells: Cells, words: list[str]) -> tuple[int, list[str]]:
     arcs, root = grammar.arcs, grammar.root
     wanted = np.zeros((cells.length + 1) * arcs.nodes, np.uint8)
     jit.expect(len(arcs.node) * (cells.length + 1) * 4)
-    position = viable_prefix(arcs, cells, root, wanted, np.empty(arcs.nodes, np.int64))
-    lexical = np.flatnonzero(wanted[position * arcs.nodes :][arcs.node[: grammar.lexical_arcs]])
-    terminals = dict.fromkeys((np.searchsorted(arcs.terminal_first, lexical, "right") - 1).tolist())
-    whole = value(cells, arcs.nodes, root, 0, position, -math.inf) if position else arcs.empty_score[root]
-    return position, [END] * bool(whole > -math.inf) + [str(grammar.terminals[number]) for number in terminals]
+    last = viable_prefix(arcs, cells, root, wanted, np.empty(arcs.nodes, np.int64))
+
+    def terminals_at(position: int) -> list[Terminal]:
+        lexical = np.flatnonzero(wanted[position * arcs.nodes :][arcs.node[: grammar.lexical_arcs]])
+        numbers = (np.searchsorted(arcs.terminal_first, lexical, "right") - 1).tolist()
+        return [grammar.terminals[number] for number in dict.fromkeys(numbers)]
+
+    whole = value(cells, arcs.nodes, root, 0, last, -math.inf) if last else arcs.empty_score[root]
+    expected = {last: [END] * bool(whole > -math.inf) + [str(terminal) for terminal in terminals_at(last)]}
+    # A literal of several words may have been begun, and may reach further than anything whole.
+    for start in range(max(0, last - _LONGEST_RUN), last + 1) if grammar.terminals.has_runs else ():
+        for terminal in terminals_at(start):
+            run = [terminal._replace(text=part) for part in terminal.text.split()] if terminal.kind == "word" else []
+            matched = len(list(takewhile(bool, map(Terminal.matches, run, words[start:]))))
+            if 0 < matched < len(run):
+                expected.setdefault(start + matched, []).append(str(run[matched]))
+    return max(expected), list(dict.fromkeys(expected[max(expected)]))
 
 
 def _unknown(grammar: GrammarTables, edges: Edges, sentence: Batch) -> dict[str, list[str]]:

@@ -1,9 +1,6 @@
 """The `grammar` section."""
 
-from contextlib import suppress
-
 from grammarc.core.errors import LimitError
-from grammarc.core.sentence import Sentence
 from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.batch import Batch
@@ -28,18 +25,15 @@ class Section(Stage):
     def best(self, batch: Batch) -> Tree | None:
         edges = self.edges(batch)
         derivation = derivations.best(self.grammar, edges, chart.best_chart(self.grammar, edges))
-        return derivations.tree_of(self.grammar, derivation, batch.sentences[0]) if derivation else None
+        return derivations.tree_of(self.grammar, derivation, batch.tokens()[0]) if derivation else None
 
     def apply(self, batch: Batch) -> None:
-        columns = {name: batch.by_sentence(batch[name]) for name in self.reads | {"word"}}
-        for number, sentence in enumerate(batch.sentences):
-            alone = Sentence(
-                {name: column[number] for name, column in columns.items()}, sentence.source, sentence.bounds
-            )
-            tree = None
-            # One overlong sentence must not end a whole corpus's run.
-            with suppress(LimitError):
-                tree = self.best(Batch([alone]))
-            sentence.trees[self.name] = tree
-            if self.fields:
-                sentence.captures[self.name] = [c for node in tree.subtrees() for c in node.captures] if tree else []
+        trees = batch.trees[self.name] = []
+        for alone in batch.one_by_one(self.reads | {"word"}):
+            try:
+                trees.append(self.best(alone))
+            except LimitError:  # one overlong sentence must not end a whole corpus's run
+                trees.append(None)
+        if self.fields:
+            subtrees = (tree.subtrees() if tree else () for tree in trees)
+            batch.captures[self.name] = [[each for node in nodes for each in node.captures] for nodes in subtrees]

@@ -14,6 +14,10 @@ from grammarc.runtime.tables import Tables
 from grammarc.runtime.terminals import TerminalIndex
 
 
+def as_float(ways: int | None) -> float:
+    return math.nan if ways is None else float(ways) if ways.bit_length() < 1000 else math.inf
+
+
 class GrammarTables:
     def __init__(self, tables: Tables, shared: Shared) -> None:
         self.weighted = bool(tables.facts["weighted"])
@@ -49,6 +53,7 @@ class GrammarTables:
         self.link_logprob = tables.array("link_logprob", np.float64, links)
         self._link_ways = tables.indexes("link_ways", len(self.ways), links)
         self.lexical_arcs = int(terminal_first[-1])
+        tables.require(first[0] == self.lexical_arcs and sources, "link_first")
 
     @cached_property
     def link_probability(self) -> NDArray[np.float64]:
@@ -57,7 +62,7 @@ class GrammarTables:
 
     @cached_property
     def link_count(self) -> NDArray[np.float64]:
-        return self.per_link(lambda ways: float(ways) if ways.bit_length() < 1000 else math.inf)
+        return self.per_link(as_float)
 
     def per_link(self, convert: Callable[[int], float]) -> NDArray[np.float64]:
         """Each link's number of ways, converted, with NaN for infinitely many."""

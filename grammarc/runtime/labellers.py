@@ -30,9 +30,7 @@ class Tagger(Labeller):
 
     def sentence(self, sentence: SentenceLike) -> Sentence:
         """The sentence with this column added, and with the spans and captures that come with it."""
-        batch = self._job.one(sentence)
-        batch.sentences[0].columns[self.name] = batch[self.name]
-        return batch.sentences[0]
+        return self._job.one(sentence).sentences([self.name])[0]
 
     def tag_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[list[str]]:
         return self._job.many(sentences, lambda batch: batch.by_sentence(batch[self.name]), threads)
@@ -41,7 +39,7 @@ class Tagger(Labeller):
 class Chunker(Labeller):
     def spans(self, sentence: SentenceLike) -> list[Span]:
         """Outer before inner, and left to right."""
-        return self._job.one(sentence).sentences[0].chunks[self.name]
+        return self._job.one(sentence).spans[self.name][0]
 
     def spans_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[list[Span]]:
         return self._job.many(sentences, self._spans, threads)
@@ -68,4 +66,4 @@ class Chunker(Labeller):
         return root
 
     def _spans(self, batch: Batch) -> list[list[Span]]:
-        return [sentence.chunks[self.name] for sentence in batch.sentences]
+        return batch.spans[self.name]

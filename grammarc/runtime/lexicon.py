@@ -6,7 +6,8 @@ from grammarc.core.conditions import WORD
 from grammarc.core.sentence import BLANK
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.conditions import Conditions, Matcher, Memo
+from grammarc.runtime.conditions import Conditions, Matcher, Memo, looked_up
+from grammarc.runtime.list import Phrases
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
 
@@ -30,7 +31,9 @@ class Section(Stage):
         for *target, entry in tables.facts["patterns"]:
             matcher.add(Terminal(*target), range(self._unmatched)[entry], shared)
         self._entry_of = Memo(matcher)
-        self._tag_of = Memo(lambda word: self._tags[matcher(word)])
+        self._tags_of = looked_up(matcher, self._tags.__getitem__)
+        runs = [{key: range(self._unmatched)[entry] for key, entry in each.items()} for each in tables.facts["runs"]]
+        self._runs = Phrases(lambda: runs)
         # The entries that look at more than the word.
         self._conditions = Conditions(tables, shared)
         self._entries = self._conditions.entries(tables, tables.facts["entries"])
@@ -39,15 +42,18 @@ class Section(Stage):
     def apply(self, batch: Batch) -> None:
         overrides, hidden = self.name in self.reads, candidates_column(self.name)
         words = batch.compared("word")
-        if not overrides and not len(self._entries):
-            batch[self.name] = list(map(self._tag_of.__getitem__, words))
-            batch.promise(hidden, lambda: [self._candidates[self._entry_of[word]] for word in words])
+        runs = list(self._runs.matches(batch))
+        if not (overrides or runs or len(self._entries)):
+            batch[self.name] = list(self._tags_of(words))
+            batch.promise(hidden, lambda _: [self._candidates[self._entry_of[word]] for word in words])
             return
         entries = list(map(self._entry_of.__getitem__, words))
+        for start, end, entry in runs:
+            entries[start:end] = [min(entry, other) for other in entries[start:end]]
         if len(self._entries):
             first = self._conditions.first(self._entries, batch, self._conditions.bits(batch))
             entries = np.minimum(self._numbers[first], entries).tolist()
         tags = batch[self.name] if overrides else [BLANK] * batch.size
-        earlier = batch[hidden] if overrides and hidden in batch else tags
+        earlier = batch.get(hidden, tags) if overrides else tags
         for name, new, old in ((self.name, self._tags, tags), (hidden, self._candidates, earlier)):
             batch[name] = [kept if entry == self._unmatched else new[entry] for entry, kept in zip(entries, old)]

@@ -1,6 +1,6 @@
 """A compiled .grm file: its sections, ready to run, and its saved form."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -76,20 +76,18 @@ class Model:
         """Runs every section. Columns in `keep` are taken from the input instead."""
         kept = frozenset([keep] if isinstance(keep, str) else keep)
         if kept not in self._jobs:
-            self._jobs[kept] = Job(self._pipeline, [stage for stage in self._stages if stage.name not in kept])
+            goals = [stage for stage in self._stages if stage.name not in kept]
+            self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
         return self._jobs[kept].many(sentences, self._finish, threads)
 
-    def _finish(self, batch: Batch) -> list[Sentence]:
-        for name in self.columns:
-            if name in batch:
-                for sentence, column in zip(batch.sentences, batch.by_sentence(batch[name])):
-                    sentence.columns[name] = column
+    def _finish(self, batch: Batch) -> Sequence[Sentence]:
+        sentences = batch.sentences([name for name in self.columns if name in batch])
         sources = self._field_sources
-        for sentence in batch.sentences if sources else ():
+        for sentence in sentences if sources else ():
             sentence.fields = fields_of(
                 [each for name, found in sentence.captures.items() for each in found if sources[each.name] == name]
             )
-        return list(batch.sentences)
+        return sentences
 
     def parser(self, name: str | None = None) -> "Parser":
         from grammarc.runtime.parser import Parser

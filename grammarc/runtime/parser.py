@@ -1,9 +1,11 @@
 """The parser of a `grammar` section, as callers see it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from grammarc.core.sentence import Sentence, SentenceLike
+from grammarc.core.errors import LimitError
+from grammarc.core.sentence import SentenceLike, Tokens
 from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.failure import no_parse
@@ -34,19 +36,24 @@ class Parser:
         edges = self._section.edges(batch)
         cells = chart.best_chart(self._grammar, edges)
         if derivation := derivations.best(self._grammar, edges, cells):
-            return derivations.tree_of(self._grammar, derivation, batch.sentences[0])
+            return derivations.tree_of(self._grammar, derivation, batch.tokens()[0])
         raise no_parse(self._grammar, edges, cells, batch)
 
     def parse_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[Tree | None]:
         """Each sentence's best tree, or None. It uses all cores unless `threads` says otherwise."""
-        return map_on_cores(
-            lambda each: self._section.best(self._job.one(each)), list(sentences_of(sentences)), threads
-        )
+
+        def best(numbered: tuple[int, SentenceLike]) -> Tree | None:
+            try:
+                return self._section.best(self._job.one(numbered[1]))
+            except LimitError as error:
+                raise LimitError(f"sentence {numbered[0]}: {error}") from None
+
+        return map_on_cores(best, list(enumerate(sentences_of(sentences), 1)), threads)
 
     def parses(self, sentence: SentenceLike) -> Iterator[Tree]:
         """Every tree, best first, each made only when it is asked for."""
         batch = self._job.one(sentence)
-        return self._ranked(batch.sentences[0], self._section.edges(batch))
+        return self._ranked(batch.tokens()[0], self._section.edges(batch))
 
     def accepts(self, sentence: SentenceLike) -> bool:
         return chart.accepts(self._grammar, self._edges(sentence))
@@ -55,6 +62,10 @@ class Parser:
         """The exact number of trees, or math.inf."""
         return chart.count(self._grammar, self._edges(sentence))
 
+    def is_finite(self, sentence: SentenceLike) -> bool:
+        """Whether `parses` ends. On a long sentence this is much quicker than `count`."""
+        return not math.isnan(chart.rough_count(self._grammar, self._edges(sentence)))
+
     def logprob(self, sentence: SentenceLike) -> float:
         """The natural log of the sum over all trees. In a grammar without weights each tree counts 1."""
         return chart.logprob(self._grammar, self._edges(sentence))
@@ -62,10 +73,10 @@ class Parser:
     def _edges(self, sentence: SentenceLike) -> Edges:
         return self._section.edges(self._job.one(sentence))
 
-    def _ranked(self, sentence: Sentence, edges: Edges) -> Iterator[Tree]:
+    def _ranked(self, tokens: Tokens, edges: Edges) -> Iterator[Tree]:
         ceiling = 0.0
         for derivation in derivations.ranked(self._grammar, edges, chart.best_chart(self._grammar, edges)):
-            tree = derivations.tree_of(self._grammar, derivation, sentence)
+            tree = derivations.tree_of(self._grammar, derivation, tokens)
             # Rounding must not make equally likely trees look out of order.
             ceiling = tree.logprob = min(ceiling, tree.logprob)
             yield tree

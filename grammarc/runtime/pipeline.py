@@ -1,10 +1,12 @@
 """A model's sections in order, and running just those that an answer needs."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate, chain, groupby
 from typing import Any, TypeVar
 
 from grammarc.core.errors import InputError
 from grammarc.core.kinds import code_for
+from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence, SentenceLike, as_sentence
 from grammarc.core.text import listing
 from grammarc.runtime.batch import Batch
@@ -13,7 +15,7 @@ from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
 
 R = TypeVar("R")
-_BATCH_TOKENS = 4_096  # few enough to stay in the processor's cache
+_BATCH = 200  # sentences: few enough to stay in the processor's cache
 
 
 class Pipeline:
@@ -36,8 +38,11 @@ class Pipeline:
 class Job:
     """Some of a pipeline's sections, with whichever earlier ones supply the columns that the caller does not."""
 
-    def __init__(self, pipeline: Pipeline, goals: Sequence[Stage], columns: Collection[str] = ()) -> None:
-        """`columns` must be there afterwards, as given or else as computed."""
+    def __init__(
+        self, pipeline: Pipeline, goals: Sequence[Stage], columns: Collection[str] = (), kept: Collection[str] = ()
+    ) -> None:
+        """`columns` must be there afterwards, as given or else as computed. `kept` ones must be given."""
+        self._kept = kept
         self.pipeline, self.goals, self._columns = pipeline, goals, columns
         self._plans: dict[tuple[str, ...], list[Stage]] = {}
 
@@ -49,49 +54,48 @@ class Job:
             if stage in self.goals or any(c in needed and (c in asked or c not in given) for c in stage.writes):
                 stages.append(stage)
                 needed = needed.difference(stage.writes) | stage.reads
-        return stages[::-1], sorted(needed.difference(given))
+        return stages[::-1], sorted(needed.union(self._kept).difference(given))
 
-    def run(self, sentences: Sequence[Sentence]) -> Batch:
-        given = tuple(sentences[0].columns)
+    def run(self, batch: Batch) -> Batch:
+        given = tuple(batch.columns) if batch.size else ()
         if given not in self._plans:
             stages, missing = self.plan(given)
-            if missing:
+            if missing and batch.size:
                 remedy = "give (word, tag) pairs or tagged input, or add a tagger to the file"
                 names = listing([f"`{column}`" for column in missing])
                 raise InputError(f"the input lacks the column {names}" + f"; {remedy}" * (missing == ["tag"]))
             self._plans[given] = stages
-        batch = Batch(sentences)
+        if not batch.size:  # a sentence without tokens lacks no column
+            batch.columns |= {column: [] for column in self.plan(())[1]}
         for stage in self._plans[given]:
             stage.apply(batch)
         return batch
 
     def one(self, given: SentenceLike) -> Batch:
-        return self.run([self._filled(self.pipeline.sentence(given))])
+        batch = Batch.of_rows(given, (0, len(given))) if type(given) is list else None
+        return self.run(batch or Batch.of_sentences([self.pipeline.sentence(given)]))
 
-    def many(self, given: Iterable[SentenceLike], result: Callable[[Batch], list[R]], threads: int | None) -> list[R]:
-        groups = list(self._groups(sentences_of(given)))
-        return [each for part in map_on_cores(lambda group: result(self.run(group)), groups, threads) for each in part]
+    @collector_paused()
+    def many(
+        self, given: Iterable[SentenceLike], result: Callable[[Batch], Iterable[R]], threads: int | None
+    ) -> list[R]:
+        def work(group: list[Any]) -> list[R]:
+            return [each for batch in self._batches(group) for each in result(self.run(batch))]
 
-    def _groups(self, given: Iterable[SentenceLike]) -> Iterator[list[Sentence]]:
-        group: list[Sentence] = []
-        tokens = 0
-        for sentence in map(self.pipeline.sentence, given):
-            columns = sentence.columns
-            if not columns["word"]:
-                self._filled(sentence)
-            if group and (tokens > _BATCH_TOKENS or columns.keys() != group[0].columns.keys()):
-                yield group
-                group, tokens = [], 0
-            group.append(sentence)
-            tokens += len(columns["word"]) + 1
-        if group:
-            yield group
+        sentences = list(sentences_of(given))
+        groups = [sentences[start : start + _BATCH] for start in range(0, len(sentences), _BATCH)]
+        return list(chain.from_iterable(map_on_cores(work, groups, threads)))
 
-    def _filled(self, sentence: Sentence) -> Sentence:
-        """A sentence without tokens lacks no column."""
-        if not sentence.columns["word"]:
-            sentence.columns.update((column, []) for column in self.plan(sentence.columns)[1])
-        return sentence
+    def _batches(self, group: list[Any]) -> list[Batch]:
+        if set(map(type, group)) == {list}:
+            batch = Batch.of_rows(list(chain.from_iterable(group)), accumulate(map(len, group), initial=0))
+            if batch:
+                return [batch]
+        return [Batch.of_sentences(list(alike)) for _, alike in groupby(map(self.pipeline.sentence, group), _shape)]
+
+
+def _shape(sentence: Sentence) -> tuple[Any, bool]:
+    return sentence.columns.keys(), sentence.source is None
 
 
 def sentences_of(given: Iterable[SentenceLike]) -> Iterable[SentenceLike]:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from grammarc.core.fields import Captured
 from grammarc.core.numbers import number
-from grammarc.core.sentence import Sentence
+from grammarc.core.sentence import Tokens
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.list import Phrases, open_list
+from grammarc.runtime.list import TABLES, Phrases, open_list
 from grammarc.runtime.tables import Tables
 
 if TYPE_CHECKING:
@@ -35,8 +35,7 @@ class Shared:
         """A list by its name, or literals by their keys."""
         if isinstance(source, str):
             return self.lists[source]
-        exact, folded = source
-        keys = (dict.fromkeys(map(str, exact), ""), dict.fromkeys(map(str, folded), ""))
+        keys = [{str(key): "" for own, key in source if own == table} for table in range(TABLES)]
         return Phrases(lambda: keys)
 
 
@@ -61,11 +60,11 @@ class Field:
         self.name = str(name)
         self._lists = [shared.lists[each] for each in lists]
 
-    def capture(self, sentence: Sentence, start: int, end: int) -> Captured:
+    def capture(self, tokens: Tokens, start: int, end: int) -> Captured:
         value: Any = None
         for phrases in self._lists:
-            value = value or phrases.get(sentence.columns["word"][start:end])
-        value = value or sentence.slice(start, end)
+            value = value or phrases.get(tokens.words[start:end])
+        value = value or tokens.slice(start, end)
         if self._is_number and (figure := number(value)) is not None:
             value = figure
         return Captured(start, end, self.name, value, self._repeated)

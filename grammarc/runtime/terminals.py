@@ -26,6 +26,7 @@ class TerminalIndex:
         # Literals in any case or of several tokens, each key with the terminals that it stands for.
         keys = [{key: [valid[n] for n in found] for key, found in each.items()} for each in tables.facts["literals"]]
         self._literals = Phrases(lambda: keys) if any(keys) else None
+        self.has_runs = any(" " in key for each in keys for key in each)
         self._lists = [(valid[number], shared.lists[name]) for number, name in tables.facts["lists"]]
         self._conditions = Conditions(tables, shared)
         self._tested = [valid[number] for number, _ in tables.facts["entries"]]

@@ -31,6 +31,8 @@ def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) 
         return broken("patterns have no look-around", "use context, as in <DT>{<NN>}, or a condition: [tag[1] = NN]")
     if _HEADER.match(text) and not first:
         return Broken("syntax", "a section header starts in the first column", 0, len(text) - len(text.lstrip()))
+    if start == "grammar_rule" and re.match(r"\w['’′](?:\s|$)", text[at - 1 : at + 2]):
+        return broken("a name with a prime goes in backticks", "for example: `V'` -> V NP")
     if shown in _CLOSERS and "WORD" in expected and ("ARROW" not in expected or start != "grammar_rule"):
         return broken(f"this {shown} is never closed", f"end it with {_CLOSERS[shown]} on the same line")
     if (kind := start.removesuffix("_rule")) != "grammar" and start != kind:

@@ -5,8 +5,10 @@ its statement's text alone and can be cached by it.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from grammarc.core.diagnostics import Place
@@ -122,16 +124,11 @@ class Statement(NamedTuple):
         """Where a node lies in the file. By default, the whole statement."""
         text = self.text
         start, end = (where.start, where.end) if where else (len(text) - len(text.lstrip()), len(text.rstrip()))
-        line_start = text.rfind("\n", 0, start) + 1
-        line_end = text.find("\n", start)
-        return Place(
-            self.path,
-            self.line + text.count("\n", 0, start),
-            start - line_start + 1,
-            self.line + text.count("\n", 0, end),
-            end - text.rfind("\n", 0, end),
-            text[line_start : None if line_end < 0 else line_end],
-        )
+        starts = _line_starts(text) if "\n" in text else (0, len(text) + 1)
+        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end) - 1
+        column, end_column = start - starts[first] + 1, end - starts[last] + 1
+        source = text[starts[first] : starts[first + 1] - 1]
+        return Place(self.path, self.line + first, column, self.line + last, end_column, source)
 
     def source(self, where: Ranged) -> str:
         return self.text[where.start : where.end]
@@ -145,6 +142,12 @@ class Statement(NamedTuple):
                 else:
                     for found in re.compile(r"\S+").finditer(self.text, run.start, run.end):
                         yield Name(found[0], *found.span())
+
+
+@lru_cache(maxsize=4)
+def _line_starts(text: str) -> tuple[int, ...]:
+    """Cached, because a rule of thousands of lines may have a diagnostic on each."""
+    return (0, *(found.end() for found in re.finditer("\n", text + "\n")))
 
 
 def children(item: Item) -> list[Item]:

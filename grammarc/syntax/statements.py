@@ -39,6 +39,9 @@ def read(text: str, path: str) -> list[Block]:
     kind, statements = "grammar", blocks[0].statements
     for line, source in _cut(text):
         if ":" in source and (header := _header(source)):
+            if header[0] not in (*KINDS, *RESERVED):  # more likely a stray line than the start of anything
+                statements.append(Statement(path, line, source, header[2]))
+                continue
             kind, name, node = header
             statements = []
             blocks.append(Block(kind, name, Statement(path, line, source, node), statements))

@@ -12,8 +12,9 @@ from grammarc.analysis.test import Example
 from grammarc.core.diagnostics import Place
 from grammarc.core.errors import GrammarcError, NoParse
 from grammarc.core.fields import fields_of
-from grammarc.core.sentence import Sentence, SentenceLike, Span, split_tagged
+from grammarc.core.sentence import Sentence, SentenceLike, Span
 from grammarc.core.text import comparable, quote
+from grammarc.corpus.inline import from_tagged
 from grammarc.runtime.model import Model
 
 Status = Literal["passed", "failed", "todo", "done"]
@@ -41,7 +42,7 @@ def outcomes(program: Program, model: Model) -> Iterator[Outcome]:
 
 
 def outcome(model: Model, name: str, example: Example) -> Outcome:
-    sentence: SentenceLike = split_tagged(example.sentence) if example.tagged else example.sentence
+    sentence: SentenceLike = from_tagged(example.sentence) if example.tagged else example.sentence
     try:
         judge = {"grammar": _grammar, "tokens": _tokens}.get(example.subject, _labels)
         passed, actual = judge(model, name, example, sentence)

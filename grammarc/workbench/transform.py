@@ -31,11 +31,17 @@ def transform(
     return rewritten(analyse(os.fspath(path), encoding=encoding, allow=allow), form, section, steps=steps)
 
 
+def for_transform(program: Program, form: Form) -> Program:
+    """Left recursion is no fault in a grammar that is about to lose it."""
+    kept = [found for found in program.diagnostics if found.code != "left-recursion" or form == "cnf"]
+    return program._replace(diagnostics=kept)
+
+
 @collector_paused()
 def rewritten(program: Program, form: Form, section: str | None = None, *, steps: bool = False) -> str:
     if form not in _PASSES:
         raise InputError(f"the forms are 'cnf' and 'no-left-recursion', not {form!r}")
-    program.require_no_errors()
+    for_transform(program, form).require_no_errors()
     grammars = {written.name: checked for written, checked in program.sections if written.kind == "grammar"}
     name = pick("grammar", grammars, section)
     grammar: Grammar = grammars[name].grammar
