@@ -89,5 +89,6 @@ def run(words: list[str]) -> None:
     for function in _BENCHMARKS:
         if not words or any(word in f"{function.__module__}.{function.__name__}" for word in words):
             with tempfile.TemporaryDirectory() as folder:
+                os.environ["GRAMMARC_CACHE"] = ""  # so that every run trains
                 for row in function(Path(folder)):
                     print(row, flush=True)

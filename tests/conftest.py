@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -11,6 +12,11 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=5000, derandomize=False)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_training_cache(tmp_path_factory):
+    os.environ["GRAMMARC_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(autouse=True)

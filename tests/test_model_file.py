@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 import grammarc
 from grammarc import ModelFileError
 from grammarc.core import modelfile
-from grammarc.runtime.model import _from_bytes
+from grammarc.runtime.model import opened
+from grammarc.runtime.storage import from_bytes, to_bytes
 
 FORMATS = Path(__file__).with_name("formats")
 SOURCE = FORMATS / "1.grm"
@@ -23,7 +24,7 @@ TEXT = "Dr. Kim to book a flight to NYC today."
 
 @pytest.fixture(scope="module")
 def saved():
-    return grammarc.compile(SOURCE)._to_bytes()
+    return to_bytes(grammarc.compile(SOURCE)._tables)
 
 
 def test_there_is_a_saved_file_of_each_format():
@@ -67,7 +68,7 @@ def test_a_cut_or_a_changed_byte_is_refused_anywhere(saved):
     for at in [*range(64), *range(64, len(saved), 7)]:
         for damaged in (saved[:at], saved[:at] + bytes([saved[at] ^ 1]) + saved[at + 1 :]):
             with pytest.raises(ModelFileError):
-                _from_bytes(damaged)
+                from_bytes(damaged)
 
 
 def test_errors_name_the_file_and_the_cause(files, saved):
@@ -95,7 +96,7 @@ def test_wrong_tables_under_a_right_checksum_never_crash(saved, data):
         facts[data.draw(st.sampled_from(sorted(facts)))] = data.draw(st.sampled_from([None, 0, 99, "", [], [""], [[]]]))
     try:
         with np.errstate(all="ignore"):
-            model = _from_bytes(modelfile.pack(header, safetensors.numpy.save(arrays)))
+            model = opened(from_bytes(modelfile.pack(header, safetensors.numpy.save(arrays))))
             assert model(TEXT)
             parser = model.parser("trips")
             for sentence in ("fly", "fly 2 to New York", "fly to"):

@@ -68,10 +68,11 @@ class Reader:
                 found = [self.comparison(value, node.targets, at[0], at[-1]) for value, at in self.values(node.value)]
                 return found[0] if len(found) == 1 else Logic("or", tuple(found))
             case Reading():
-                meaning = self._let(node.column)
+                meaning = self.meaning(node.column)
                 if isinstance(meaning, Test | Logic) and not node.calls and node.offsets == range(1):
                     for test in tests_in(meaning):
                         self.scope.read(self.section, test.value.column, self.statement, node)
+                        self.section.lists.update(each.text for each in test.targets if each.kind == "list")
                     return meaning
                 hint = f"compare it with something, as in `{self.statement.source(node)} = 'x'`"
                 self.section.refuse(self.statement, node, "this is a value, not a condition", hint)
@@ -79,7 +80,7 @@ class Reader:
 
     def values(self, node: Reading) -> list[tuple[Value, range]]:
         """One for each choice among ranges of arguments, with the offsets at which it is read."""
-        found = self._let(node.column)
+        found = self.meaning(node.column)
         if found is None:
             found = [(Value(node.column.text), range(1))]
         elif not isinstance(found, list):
@@ -94,7 +95,7 @@ class Reader:
                 return []
         return [(value, range(at[0] + node.offsets[0], at[-1] + node.offsets[-1] + 1)) for value, at in found]
 
-    def _let(self, name: Name) -> Any:
+    def meaning(self, name: Name) -> Any:
         return self.scope.lets[name.text].meaning if name.text in self.scope.lets else None
 
     def _steps(self, call: Call) -> list[tuple[Any, ...]]:
@@ -140,7 +141,7 @@ def define(scope: Scope, section: Section, statement: Statement) -> None:
             if not pattern_named(scope, section, statement, used):
                 body = Choice([], body.start, body.end)
         meaning: Any = body
-    elif isinstance(body, Reading) and (body.calls or isinstance(reader._let(body.column), list | None)):
+    elif isinstance(body, Reading) and (body.calls or isinstance(reader.meaning(body.column), list | None)):
         meaning = reader.values(body)
     elif isinstance(body, Reading):
         scope.lets[name.text] = scope.lets[body.column.text]

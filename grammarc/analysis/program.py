@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from grammarc.analysis import allow as allowing
+from grammarc.analysis import training
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section, unreadable
 from grammarc.analysis.sources import Document, Sources
@@ -53,9 +54,11 @@ def analyse(path: str, text: str | None = None, *, encoding: str = "utf-8", allo
     scope = _scope(sources, documents, sections, diagnostics)
     checked = []
     for section in sections:
-        result = scope.checked[section.kind, section.name] = code_for("analysis", section.kind).check(section, scope)
+        check = training.check_loaded if section.directive("load") else code_for("analysis", section.kind).check
+        result = scope.checked[section.kind, section.name] = check(section, scope)
         checked.append((section, result))
-        if not (section.rules or section.broken) and section.kind not in ("list", "tokens", "test"):
+        is_trained = section.directive("train") or section.directive("load")
+        if not (section.rules or section.broken or is_trained) and section.kind not in ("list", "tokens", "test"):
             message = f"{section.kind} `{section.name}` has no rules"
             section.report(diagnostic("empty-section", message, section.place))
         diagnostics += (found for found in section.diagnostics if not allowing.silences(section.allowed, found))
@@ -72,6 +75,8 @@ def _scope(sources: Sources, documents: list[Document], sections: list[Section],
     """The names that hold for the whole file, wherever their directives stand."""
     inputs = {name.text for each in documents for statement in each.directives("input") for name in statement.node[1]}
     scope = Scope(sources, sections, inputs)
+    for section in sections:
+        training.find_data(section, scope)
     if lets := [statement for document in documents for statement in document.directives("let")]:
         from grammarc.analysis.conditions import define
 

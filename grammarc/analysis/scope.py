@@ -24,6 +24,7 @@ class Scope:
     sources: Sources
     sections: list[Section]
     inputs: set[str]  # declared with `%input`
+    trained_on: set[str] = field(default_factory=set)  # columns that some `%train` brings
     lets: dict[str, Definition] = field(default_factory=dict)
     # Each column that a section has set so far, and the labels that it can hold; None if they may be any.
     labels: dict[str, set[str] | None] = field(default_factory=dict)
@@ -38,7 +39,7 @@ class Scope:
         if column in self.labels or column in self.inputs or column == "word":
             return
         later = next((other for other in self.sections if other.writes(column)), None)
-        if column == "tag" and (later is None or later.revises):
+        if (column == "tag" or column in self.trained_on) and (later is None or later.revises):
             return
         place = statement.place(where) if statement else section.place
         if later and not later.revises:
@@ -47,7 +48,7 @@ class Scope:
             message = f"the column `{column}` is not there yet"
             section.report(diagnostic("unknown-column", message, place, related=related, hint=hint))
             return
-        known = sorted({"word", "tag", *self.labels, *self.inputs, *self.lets})
+        known = sorted({"word", "tag", *self.labels, *self.inputs, *self.trained_on, *self.lets})
         hint = f"if the input brings it, add `%input {column}`; here there are {listing(known)}"
         fixes = [replacement(place, meant) for meant in near_matches(column, known, 1) if statement]
         section.report(diagnostic("unknown-column", f"there is no column `{column}`", place, hint=hint, fixes=fixes))
@@ -58,6 +59,7 @@ class Scope:
         self.labels[column] = None if known is None else known.union(labels)
 
     def check_list(self, section: Section, statement: Statement, run: Run) -> None:
+        section.lists.add(run.terminal.text)
         if run.terminal.text not in (known := self.names("list")):
             place = statement.place(run)
             fixes = [replacement(place, f"@{meant}") for meant in near_matches(run.terminal.text, known, 1)]

@@ -2,11 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grammarc.core.diagnostics import Diagnostic, Label, Place, diagnostic, replacement
 from grammarc.core.kinds import KINDS, directives_of
 from grammarc.core.text import listing, near_matches
 from grammarc.syntax.nodes import Broken, Directive, Ranged, Statement
+
+
+class Data(NamedTuple):
+    """One `%train`."""
+
+    paths: list[str]
+    format: str
+    columns: list[str]  # as named; without any, all that the format has
+    encoding: str
+    place: Place
 
 
 @dataclass
@@ -21,6 +32,9 @@ class Section:
     depths: dict[str, int] = field(default_factory=dict)  # for each file, the imports that lead to it
     allowed: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)  # columns
+    lists: set[str] = field(default_factory=set)
+    data: list[Data] = field(default_factory=list)  # what it trains on
+    loaded: str | None = None  # the path of the model that it comes from
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def add(self, statements: Sequence[Statement]) -> None:

@@ -54,7 +54,7 @@ class Sources:
         except UnicodeError:
             text = "\0"
         except (OSError, ValueError) as error:
-            diagnostics.append(_missing(path, getattr(error, "strerror", None) or str(error), asked_at))
+            diagnostics.append(missing(path, getattr(error, "strerror", None) or str(error), asked_at))
             return None
         if len(data) > limits.SOURCE_BYTES:
             message = f"{path} is larger than {limits.SOURCE_BYTES >> 20} MiB"
@@ -105,7 +105,7 @@ def beside(statement: Statement, written: str) -> str:
     return str(Path(statement.path).parent / written.replace("\\", "/").replace("\0", ""))
 
 
-def _missing(path: str, reason: str, asked_at: Place) -> Diagnostic:
+def missing(path: str, reason: str, asked_at: Place) -> Diagnostic:
     file = Path(path)
     try:
         meant = near_matches(file.name, [other.name for other in file.parent.iterdir()], 1)

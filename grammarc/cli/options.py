@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from grammarc.cli.output import show_diagnostics
+from grammarc.cli.progress import training
 from grammarc.core.errors import InputError
 from grammarc.core.modelfile import is_model
 
@@ -62,6 +63,11 @@ def open_model(path: str, encoding: str, allow: Sequence[str]) -> "Model":
         from grammarc.runtime.model import load
 
         return load(path)
+    return built(checked(path, encoding, allow))
+
+
+def built(program: "Program") -> "Model":
     from grammarc.compiler.model import build
 
-    return build(checked(path, encoding, allow))
+    with training() as progress:
+        return build(program, progress)

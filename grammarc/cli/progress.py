@@ -2,13 +2,30 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from grammarc.core.text import printable
 
 
 @contextmanager
-def progress(description: str, total: float | None = None, *, wanted: bool = True) -> Iterator[Callable[[int], None]]:
+def training() -> Iterator[Callable[[str, float, float | None], None]]:
+    """A bar for each section in turn, which appears only once that section starts to train."""
+    with ExitStack() as stack:
+        bars: dict[str, Callable[[float], None]] = {}
+        before: dict[str, float] = {}
+
+        def report(section: str, done: float, total: float | None) -> None:
+            if section not in bars:
+                stack.close()
+                bars[section] = stack.enter_context(progress(f"training {section}", total))
+            bars[section](done - before.get(section, 0))
+            before[section] = done
+
+        yield report
+
+
+@contextmanager
+def progress(description: str, total: float | None = None, *, wanted: bool = True) -> Iterator[Callable[[float], None]]:
     """Gives the function to call with each amount of work done. The bar is gone when the block ends."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda amount: None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grammarc.cli.options import checked, source_options
+from grammarc.cli.options import built, checked, source_options
 from grammarc.cli.output import show, show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError, Line
 from grammarc.core.text import printable, width
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 @source_options
 def test(files: list[str], format: str, encoding: str, allow: list[str]) -> None:
     """Run the files' test sections."""
-    from grammarc.compiler.model import build
     from grammarc.workbench.examples import outcomes
 
     found: list[Outcome] = []
@@ -31,7 +30,7 @@ def test(files: list[str], format: str, encoding: str, allow: list[str]) -> None
     for path in files:
         try:
             program = checked(path, encoding, allow)
-            found += outcomes(program, build(program))
+            found += outcomes(program, built(program))
         except CompileError as error:
             show_diagnostics(error.diagnostics, sys.stderr)
             broken = True

@@ -1,40 +1,43 @@
 """What the compiler of each kind of section is given, and gives back."""
 
 import json
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grammarc.analysis.section import Section
 from grammarc.core.text import comparable, fold
 from grammarc.runtime.list import table_of
+from grammarc.runtime.stage import Shared
+from grammarc.runtime.tables import Tables
 
-if TYPE_CHECKING:
-    from grammarc.runtime.tokenizer import Tokenizer
-
+Progress = Callable[[str, float, float | None], None]  # the section in training, the work done, and all of it
 Compiled = tuple[dict[str, Any], dict[str, NDArray[Any]]]  # a section's facts and arrays
 
 
 class Context:
-    def __init__(self, token_rules: list[Any]) -> None:
-        self._token_rules = token_rules
-        self.name = ""  # of the section at hand
+    """Made anew for each section."""
 
-    @cached_property
-    def tokenizer(self) -> "Tokenizer":
-        from grammarc.runtime.tokenizer import Tokenizer
+    def __init__(self, section: Section, earlier: list[Tables], progress: Progress) -> None:
+        self.section, self.name = section, section.name
+        self.earlier = earlier
+        self.shared = Shared(earlier)
+        self._progress = progress
 
-        return Tokenizer(self._token_rules)
+    def progress(self, done: float, total: float | None) -> None:
+        """Learners call this as they go. Without a total, it shows only that they are alive."""
+        self._progress(f"{self.section.kind} {self.name}", done, total)
 
     def keys(self, text: str, any_case: bool) -> list[tuple[int, str]]:
         """The ways in which a literal may come as tokens: each one's table in Phrases, and its key there."""
         words = text.split() or [text]
-        plain = not self._token_rules and text.isascii() and text.replace(" ", "").isalpha()
+        plain = not self.shared.has_tokens and text.isascii() and text.replace(" ", "").isalpha()
         forms = [(False, words)]
-        if not plain and (cut := self.tokenizer.cut(text)) not in (words, []):
+        if not plain and (cut := self.shared.tokenizer.cut(text)) not in (words, []):
             # `=` and `=` are the word `==` only if our tokeniser made them, not if the caller's did.
-            forms.append((len(words) == 1 and not self._token_rules, cut))
+            forms.append((len(words) == 1 and not self.shared.has_tokens, cut))
         keys = [(raw, comparable(" ".join(tokens))) for raw, tokens in forms]
         return [(table_of(any_case, raw), fold(key) if any_case else key) for raw, key in keys]
 

@@ -114,7 +114,7 @@ def _terminals(words: list[Terminal], others: list[Terminal], checked: CheckedGr
             for table, key in (context.keys if terminal.any_case else context.runs)(terminal.text, terminal.any_case):
                 literals[table].setdefault(key, []).append(number)
     facts = {"words": [terminal.text for terminal in words], "terminals": others}
-    return conditions.with_tables(facts | {"literals": literals, "lists": lists, "entries": entries}, {})
+    return conditions.with_tables(facts | {"literals": literals, "list_terminals": lists, "entries": entries}, {})
 
 
 def _useful(grammar: Grammar) -> Grammar:

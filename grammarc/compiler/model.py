@@ -1,56 +1,98 @@
 """Source to model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.analysis.program import TEXT_PATH, Program, analyse
-from grammarc.compiler.context import Context, json_array
+from grammarc.analysis.section import Section
+from grammarc.compiler.context import Context, Progress, json_array
 from grammarc.core.diagnostics import CompileError, diagnostic
-from grammarc.core.errors import LimitError
+from grammarc.core.errors import InputError, LimitError, NotTrained
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import code_for
 from grammarc.core.memory import collector_paused
 from grammarc.runtime.model import Model
+from grammarc.runtime.storage import read_sections
 from grammarc.runtime.tables import Tables
 from grammarc.syntax.nodes import Statement
 
 
 @collector_paused()
-def compile(path: PathLike, *, encoding: str = "utf-8", allow: Iterable[str] = ()) -> Model:
-    """Checks and compiles a file. Raises CompileError, which holds every diagnostic."""
-    return build(analyse(os.fspath(path), encoding=encoding, allow=allow))
+def compile(
+    path: PathLike, *, encoding: str = "utf-8", allow: Iterable[str] = (), progress: Progress | None = None
+) -> Model:
+    """Checks, trains and compiles a file. Raises CompileError, which holds every diagnostic."""
+    return build(analyse(os.fspath(path), encoding=encoding, allow=allow), progress)
 
 
-def compile_text(text: str, *, allow: Iterable[str] = ()) -> Model:
+def compile_text(text: str, *, allow: Iterable[str] = (), progress: Progress | None = None) -> Model:
     """As `compile`, for source in a string. Its paths are relative to the working directory."""
-    return build(analyse(TEXT_PATH, text, allow=allow))
+    return build(analyse(TEXT_PATH, text, allow=allow), progress)
+
+
+def build(program: Program, progress: Progress | None = None) -> Model:
+    return _build(program, progress or (lambda *_: None), _compiled)
+
+
+def build_cached(program: Program) -> Model:
+    """As `build`, but raises NotTrained rather than train."""
+
+    def refuse(checked: Any, context: Context) -> Tables:
+        raise NotTrained(f"{context.section.kind} `{context.name}` is not trained yet; run `grammarc compile`")
+
+    return _build(program, lambda *_: None, refuse)
+
+
+def _compiled(checked: Any, context: Context) -> Tables:
+    section = context.section
+    facts, arrays = code_for("compiler", section.kind).tables(checked, context)
+    return Tables(
+        section.kind, section.name, {"reads": sorted(section.reads), "lists": sorted(section.lists)} | facts, arrays
+    )
 
 
 @collector_paused()
-def build(program: Program) -> Model:
+def _build(program: Program, progress: Progress, train: Callable[[Any, Context], Tables]) -> Model:
     program.require_no_errors()
-    sections = []
-    context = Context(program.scope.checked.get(("tokens", "tokens"), []))
+    sections: list[Tables] = []
     for section, checked in program.sections:
         if section.kind == "test":
             continue
-        context.name = section.name
+        context = Context(section, sections.copy(), progress)
         try:
-            facts, arrays = code_for("compiler", section.kind).tables(checked, context)
-        except LimitError as error:
-            raise CompileError([*program.diagnostics, diagnostic("too-large", str(error), section.place)]) from None
-        facts["reads"] = sorted(section.reads)
-        arrays["written"] = _written(section.statements, program.path)
-        sections.append(Tables(section.kind, section.name, facts, arrays))
+            if section.loaded:
+                sections.append(_loaded(section))
+                continue
+            if section.data:
+                from grammarc.compiler.cache import cached
+
+                tables = cached(context, program.scope, partial(train, checked, context))
+            else:
+                tables = _compiled(checked, context)
+        except CompileError as error:
+            raise CompileError([*program.diagnostics, *error.diagnostics]) from None
+        except (LimitError, InputError) as error:
+            code = "too-large" if isinstance(error, LimitError) else "bad-data"
+            place = section.data[0].place if section.data else section.place
+            raise CompileError([*program.diagnostics, diagnostic(code, str(error), place)]) from None
+        tables.arrays["written"] = _written(section.statements, program.path)
+        sections.append(tables)
     for name, (statement, meaning) in program.scope.lets.items():
         if isinstance(meaning, list) and len(meaning) == 1 and meaning[0][1] == range(1):
             facts = {"value": meaning[0][0], "reads": []}
             sections.append(Tables("let", name, facts, {"written": _written([statement], program.path)}))
     return Model(sections)
+
+
+def _loaded(section: Section) -> Tables:
+    found = [each for each in read_sections(section.loaded or "") if each[:2] == (section.kind, section.name)]
+    return found[0]
 
 
 def _written(statements: list[Statement], root: str) -> NDArray[np.uint8]:

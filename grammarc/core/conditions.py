@@ -31,6 +31,12 @@ FUNCTIONS: dict[str, Function] = {
         _shape, (), "shape(word)", "Each run of capitals as `X`, other letters `x`, digits `d`: `F-16s` is `X-dx`."
     ),
     "length": Function(lambda text: str(len(text)), (), "length(word)", "The number of characters."),
+    "match": Function(
+        lambda pattern, text: found[0] if (found := re.search(pattern, text)) else "",
+        ("regex",),
+        r"match(word, /\d+/)",
+        "The first match of the regex, or nothing.",
+    ),
     "replace": Function(
         lambda pattern, new, text: re.sub(pattern, lambda _: new, text),
         ("regex", "word"),
@@ -85,6 +91,14 @@ class Logic(NamedTuple):
 
 Condition = Test | Logic
 ALWAYS = Logic("and", ())
+
+
+class Read(NamedTuple):
+    """A factor of a template: a value at some offset from `low` to `high`."""
+
+    value: Value
+    low: int
+    high: int
 
 
 def tests_in(condition: Condition) -> Iterator[Test]:

@@ -37,6 +37,8 @@ CODES: dict[str, Code] = {
     "bad-rule": Code("error", "A rule uses notation that its section does not take."),
     "undefined-name": Code("error", "A list, function, `%let` name or tested section does not exist."),
     "unknown-column": Code("error", "A rule reads a column that neither the input nor an earlier section gives."),
+    "label-leak": Code("error", "A template reads the label that is being predicted."),
+    "bad-data": Code("error", "A training file cannot be learnt from."),
     "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }

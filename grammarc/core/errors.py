@@ -15,6 +15,10 @@ class LimitError(GrammarcError):
     """Input past one of the limits in the manual."""
 
 
+class NotTrained(GrammarcError):
+    """A section needs training, and the caller asked only for what is cached."""
+
+
 class ModelFileError(GrammarcError):
     """A model file that is missing, damaged or newer than this release."""
 

@@ -12,7 +12,7 @@ from grammarc.core.errors import InputError
 from grammarc.core.text import listing
 
 # Each has a start rule, `<name>_argument`, in grm.lark.
-ArgumentType = Literal["no", "keyword", "keywords", "file", "symbols", "number", "let"]
+ArgumentType = Literal["no", "keyword", "keywords", "file", "symbols", "number", "let", "method", "data"]
 
 
 class Directive(NamedTuple):
@@ -30,6 +30,7 @@ class Kind(NamedTuple):
     example: str
     directives: dict[str, Directive]
     merges: bool = False  # whether a later section of the same name adds to the earlier one
+    templates: Literal["", "too", "only"] = ""  # whether its lines may be feature templates
     turn: int = 1  # sections run by turn, and within a turn in file order
 
 
@@ -60,6 +61,29 @@ _NUMBER = Directive(
     "keywords", "%number quantity", "Gives these fields as numbers where their text is one.", repeats=True
 )
 
+_TRAINED = {
+    "train": Directive(
+        "data",
+        "%train 'train.txt' word tag",
+        "Learns from a corpus: a file, or a pattern with `*`, and its columns. `_` skips one.",
+        repeats=True,
+    ),
+    "format": Directive(
+        "keyword",
+        "%format tagged",
+        "The format of the training files, where their suffix does not say it.",
+        choices=("conll", "conllu", "penn", "tagged", "tokens", "lines", "text", "jsonl"),
+    ),
+    "encoding": Directive("keyword", "%encoding latin-1", "The encoding of the training files, if not the source's."),
+    "load": Directive("file", "%load 'tagger.grmc'", "Takes the section of this kind and name from a compiled model."),
+}
+
+
+def _whole(name: str, example: int, help: str, default: int | None, least: int, most: int) -> dict[str, Directive]:
+    shown = None if default is None else str(default)
+    return {name: Directive("number", f"%{name} {example}", help, shown, bounds=(least, most))}
+
+
 KINDS = {
     "grammar": Kind(
         "A context-free grammar, with or without weights.",
@@ -78,6 +102,13 @@ KINDS = {
             ),
             "any-case": _ANY_CASE,
             "number": _NUMBER,
+            **_TRAINED,
+            "over": Directive(
+                "keyword", "%over tags", "What the terminals of an induced grammar are.", "words", ("words", "tags")
+            ),
+            **_whole("horizontal", 2, "How many siblings an induced rule remembers. Without it, all.", None, 0, 100),
+            **_whole("vertical", 2, "How many ancestors an induced symbol knows, itself included.", 1, 1, 5),
+            **_whole("iterations", 5, "The most rounds of inside-outside on plain sentences.", 20, 0, 10_000),
         },
         merges=True,
         turn=2,
@@ -93,9 +124,53 @@ KINDS = {
         merges=True,
         turn=-1,
     ),
-    "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", {}),
+    "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", _TRAINED),
     "constraints": Kind("Narrows a lexicon's candidate tags.", "remove VB if tag[-1] = DT", {}),
-    "brill": Kind("Revises tags by context.", "NN -> VB if tag[-1] = TO", {}),
+    "brill": Kind(
+        "Revises tags by context.",
+        "NN -> VB if tag[-1] = TO",
+        {
+            **_TRAINED,
+            **_whole("rules", 100, "The most rules to learn.", 300, 0, 100_000),
+            **_whole("min-score", 3, "The fewest errors that a learnt rule must remove, net.", 2, 1, 10**6),
+        },
+        templates="too",
+    ),
+    "hmm": Kind(
+        "A hidden Markov model, written by hand or trained.",
+        "Rain -> Rain [0.7] | Sun [0.3]",
+        {
+            "start": Directive("symbols", "%start Rain [0.6] | Sun", "The first state. Without it, all are as likely."),
+            "end": Directive("symbols", "%end Rain [0.1]", "The weight of ending, which counts among the transitions."),
+            **_TRAINED,
+            **_whole("order", 1, "How many earlier labels a trained model looks at.", 2, 1, 2),
+            "smoothing": Directive(
+                "method",
+                "%smoothing lidstone 0.1",
+                "How a trained model treats what it has not seen.",
+                "interpolated",
+                ("interpolated", "laplace", "lidstone", "held-out"),
+            ),
+            **_whole("iterations", 5, "The most rounds of Baum-Welch on unlabelled text.", 20, 0, 10_000),
+        },
+    ),
+    "crf": Kind(
+        "A conditional random field, trained from feature templates.",
+        "tag[-1] & word",
+        {
+            **_TRAINED,
+            "algorithm": Directive(
+                "keyword", "%algorithm perceptron", "How to train.", "lbfgs", ("lbfgs", "perceptron")
+            ),
+            "l2": Directive("number", "%l2 0.1", "The L2 penalty, CRFsuite's c2.", "1.0", bounds=(0.0, 1e6)),
+            "l1": Directive("number", "%l1 0.1", "The L1 penalty, CRFsuite's c1.", "0", bounds=(0.0, 1e6)),
+            **_whole("cutoff", 2, "Drops features that occur fewer times than this.", 1, 1, 10**6),
+            **_whole(
+                "iterations", 50, "The most rounds. Without it, until converged; 15 for a perceptron.", None, 1, 10**5
+            ),
+        },
+        templates="only",
+    ),
     "chunk": Kind(
         "Regular expressions over tokens, which give spans and fields.",
         "NP: {<DT>? <JJ>* <NN>}",
@@ -109,7 +184,7 @@ KINDS = {
 }
 
 # Kinds of the language that this release does not compile.
-RESERVED = ("hmm", "crf", "classifier", "dependencies", "ngram", "vectors")
+RESERVED = ("classifier", "dependencies", "ngram", "vectors")
 
 
 def directives_of(kind: str) -> dict[str, Directive]:

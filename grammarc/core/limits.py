@@ -14,6 +14,9 @@ MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
 TREE_NODES = 2_000_000
+LABELS = 2_000
+TRAINING_BYTES = 8 << 30
+CACHE_BYTES = 2 << 30
 RAW_CHARACTERS = 1_000_000
 ANNOTATED_CHARACTERS = 16_000_000
 SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
@@ -32,6 +35,9 @@ STATED = {
     "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
+    "Labels of a trained tagger": f"{LABELS:,}",
+    "Memory to train a CRF, as estimated beforehand": f"{TRAINING_BYTES >> 30} GiB",
+    "The training cache, which drops what was used longest ago": f"{CACHE_BYTES >> 30} GiB",
     "Characters in a sentence or line of raw text": f"{RAW_CHARACTERS:,}",
     "Characters in a sentence of any other corpus format": f"{ANNOTATED_CHARACTERS:,}",
     "Sentences in one SVG picture": f"{SVG_SENTENCES:,}",

@@ -37,7 +37,18 @@ class Tokens(NamedTuple):
 class Sentence:
     """`sentence["tag"]` is a column. `source`, `bounds` and `origin` are as in Tokens."""
 
-    __slots__ = ("bounds", "captures", "chunks", "columns", "fields", "notes", "origin", "source", "trees")
+    __slots__ = (
+        "bounds",
+        "captures",
+        "chunks",
+        "columns",
+        "confidence",
+        "fields",
+        "notes",
+        "origin",
+        "source",
+        "trees",
+    )
 
     def __init__(
         self,
@@ -52,6 +63,7 @@ class Sentence:
         self.trees: dict[str, Tree | None] = {}  # by section
         self.captures: dict[str, list[Captured]] = {}  # by section
         self.fields: Fields = {}  # each from the last section that can fill it
+        self.confidence: float | None = None  # the probability of its labels under the least sure `crf`
         self.notes: Any = None  # what a corpus format keeps beside the tokens, to write it back
 
     def __getitem__(self, column: str) -> list[str]:

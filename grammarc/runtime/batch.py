@@ -1,7 +1,7 @@
 """Sentences laid end to end, which is how sections work on them."""
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
 
@@ -13,7 +13,20 @@ from grammarc.core.tree import Tree
 
 
 class Batch:
-    __slots__ = ("_derived", "_given", "_promised", "bounds", "captures", "columns", "size", "spans", "trees")
+    __slots__ = (
+        "_derived",
+        "_given",
+        "_promised",
+        "bounds",
+        "captures",
+        "columns",
+        "confidences",
+        "lattices",
+        "pins",
+        "size",
+        "spans",
+        "trees",
+    )
 
     def __init__(self, columns: dict[str, list[str]], bounds: Iterable[int], given: Sequence[Sentence] = ()) -> None:
         self.columns, self._given = columns, given
@@ -23,6 +36,9 @@ class Batch:
         self.spans: dict[str, list[list[Span]]] = {}
         self.captures: dict[str, list[list[Captured]]] = {}
         self.trees: dict[str, list[Tree | None]] = {}
+        self.confidences: dict[str, list[float]] = {}
+        self.lattices: dict[str, Any] = {}  # by column, that of its last `hmm` or `crf`
+        self.pins: dict[str, Mapping[int, str]] = {}  # by column, the labels that the caller has fixed
         self._promised: dict[str, Callable[[Batch], list[str]]] = {}
         self._derived: dict[object, list[str]] = {}
 
@@ -121,6 +137,8 @@ class Batch:
         for name, trees in self.trees.items():
             for sentence, tree in zip(sentences, trees):
                 sentence.trees[name] = tree
+        for sentence, each in zip(sentences, zip(*self.confidences.values())):
+            sentence.confidence = min(each)
         return sentences
 
 

@@ -1,13 +1,17 @@
 """Taggers and chunkers, as callers see them. Both are immutable, so threads may share them."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
+from grammarc.core.errors import InputError
 from grammarc.core.fields import Captured
 from grammarc.core.sentence import Sentence, SentenceLike, Span
 from grammarc.core.tree import Leaf, Tree
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.pipeline import Job, Pipeline
+
+if TYPE_CHECKING:
+    from grammarc.runtime.lattice import Lattice
 
 
 class Labeller:
@@ -25,12 +29,44 @@ class Labeller:
 class Tagger(Labeller):
     """Computes one column, with the sections that it needs and no others."""
 
-    def tag(self, sentence: SentenceLike) -> list[str]:
-        return self._job.one(sentence)[self.name]
+    def tag(self, sentence: SentenceLike, pinned: Mapping[int, str] | None = None) -> list[str]:
+        """`pinned` fixes the labels at some positions, and an `hmm` or `crf` chooses the others around them."""
+        if not pinned:
+            return self._job.one(sentence)[self.name]
+        labels = self._run(sentence, pinned)[self.name]
+        return [pinned.get(position, label) for position, label in enumerate(labels)]
+
+    def nbest(
+        self, sentence: SentenceLike, n: int, pinned: Mapping[int, str] | None = None
+    ) -> list[tuple[list[str], float]]:
+        """The likeliest labellings, each with its log probability given the words."""
+        return self._lattice(sentence, pinned).nbest(n)
+
+    def marginals(self, sentence: SentenceLike, pinned: Mapping[int, str] | None = None) -> list[dict[str, float]]:
+        return self._lattice(sentence, pinned).marginals()
+
+    def logprob(self, sentence: SentenceLike) -> float:
+        """The log probability of the words under an `hmm`, summed over all labellings."""
+        if [stage.kind for stage in self._job.goals if stage.kind in ("hmm", "crf")][-1:] != ["hmm"]:
+            raise InputError(f"only an `hmm` gives a probability to words, and `{self.name}` comes from none")
+        return self._lattice(sentence, None).totals[0]
+
+    def _run(self, sentence: SentenceLike, pinned: Mapping[int, str] | None) -> Batch:
+        batch = self._job.batch(sentence)
+        if not all(position in range(batch.size) for position in pinned or ()):
+            raise InputError(f"pinned positions must lie from 0 to {batch.size - 1}")
+        batch.pins[self.name] = pinned or {}
+        return self._job.run(batch)
+
+    def _lattice(self, sentence: SentenceLike, pinned: Mapping[int, str] | None) -> "Lattice":
+        lattice: Lattice | None = self._run(sentence, pinned).lattices.get(self.name)
+        if lattice is None:
+            raise InputError(f"only an `hmm` or `crf` gives probabilities, and `{self.name}` comes from neither")
+        return lattice
 
     def sentence(self, sentence: SentenceLike) -> Sentence:
         """The sentence with this column added, and with the spans and captures that come with it."""
-        return self._job.one(sentence).sentences([self.name])[0]
+        return self._job.sentences(self._job.one(sentence), [self.name])[0]
 
     def tag_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[list[str]]:
         return self._job.many(sentences, lambda batch: batch.by_sentence(batch[self.name]), threads)

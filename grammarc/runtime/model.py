@@ -1,20 +1,16 @@
 """A compiled .grm file: its sections, ready to run, and its saved form."""
 
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import safetensors.numpy
-
-from grammarc.core import modelfile
-from grammarc.core.errors import InputError, ModelFileError
+from grammarc.core.errors import InputError
 from grammarc.core.fields import fields_of
-from grammarc.core.files import PathLike, replacing
-from grammarc.core.kinds import KINDS, pick
+from grammarc.core.files import PathLike
+from grammarc.core.kinds import pick
 from grammarc.core.sentence import Sentence, SentenceLike
-from grammarc.runtime.batch import Batch
 from grammarc.runtime.labellers import Chunker, Tagger
 from grammarc.runtime.pipeline import Job, Pipeline
+from grammarc.runtime.storage import DAMAGED, naming, read_sections, write_sections
 from grammarc.runtime.tables import Tables, reading
 
 if TYPE_CHECKING:
@@ -78,10 +74,10 @@ class Model:
         if kept not in self._jobs:
             goals = [stage for stage in self._stages if stage.name not in kept]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
-        return self._jobs[kept].many(sentences, self._finish, threads)
+        job = self._jobs[kept]
+        return job.many(sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns)), threads)
 
-    def _finish(self, batch: Batch) -> Sequence[Sentence]:
-        sentences = batch.sentences([name for name in self.columns if name in batch])
+    def _with_fields(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
         sources = self._field_sources
         for sentence in sentences if sources else ():
             sentence.fields = fields_of(
@@ -112,17 +108,10 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Writes a .grmc file. The same source always gives the same bytes."""
-        data = self._to_bytes()
-        with replacing(path) as stream:
-            stream.write(data)
-
-    def _to_bytes(self) -> bytes:
-        header = {"sections": [{"kind": t.kind, "name": t.name, "facts": t.facts} for t in self._tables]}
-        arrays = {f"{n}/{name}": array for n, t in enumerate(self._tables) for name, array in t.arrays.items()}
-        return modelfile.pack(header, safetensors.numpy.save(arrays))
+        write_sections(path, self._tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (self._to_bytes(),)
+        return Model, (self._tables,)
 
     def __repr__(self) -> str:
         return f"<Model: {', '.join(f'{kind} {name}' for kind, name in self.sections)}>"
@@ -130,26 +119,12 @@ class Model:
 
 def load(path: PathLike) -> Model:
     """Opens a .grmc file. Nothing in it is run as code."""
-    try:
-        return _from_bytes(Path(path).read_bytes())
-    except OSError as error:
-        raise ModelFileError(f"cannot load {path}: {(error.strerror or '').lower()}") from None
-    except ModelFileError as error:
-        raise ModelFileError(f"cannot load {path}: {error}") from None
+    sections = read_sections(path)
+    with naming(path):
+        return opened(sections)
 
 
-def _from_bytes(data: bytes) -> Model:
-    with reading("it is damaged (its tables are not valid); compile it again"):
-        header, payload = modelfile.unpack(data)
-        sections = [Tables(str(each["kind"]), str(each["name"]), each["facts"], {}) for each in header["sections"]]
-        try:
-            arrays = safetensors.numpy.load(payload)
-        except safetensors.SafetensorError as error:
-            raise ValueError from error
-        for key, array in arrays.items():
-            number, name = key.split("/")
-            sections[int(number)].arrays[name] = array
-        for tables in sections:
-            if tables.kind not in {*KINDS, "let"} - {"test"}:
-                raise ModelFileError(f"it has a `{tables.kind}` section, from a newer release; upgrade grammarc")
+def opened(sections: list[Tables]) -> Model:
+    """A model of tables from outside, which may be damaged."""
+    with reading(DAMAGED):
         return Model(sections)

@@ -72,8 +72,17 @@ class Job:
         return batch
 
     def one(self, given: SentenceLike) -> Batch:
+        return self.run(self.batch(given))
+
+    def batch(self, given: SentenceLike) -> Batch:
         batch = Batch.of_rows(given, (0, len(given))) if type(given) is list else None
-        return self.run(batch or Batch.of_sentences([self.pipeline.sentence(given)]))
+        return batch or Batch.of_sentences([self.pipeline.sentence(given)])
+
+    def sentences(self, batch: Batch, columns: Iterable[str]) -> Sequence[Sentence]:
+        """Of a batch that has been run."""
+        for stage in self.goals:
+            stage.finish(batch)
+        return batch.sentences([name for name in columns if name in batch])
 
     @collector_paused()
     def many(

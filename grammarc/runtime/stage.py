@@ -51,6 +51,9 @@ class Stage:
     def apply(self, batch: Batch) -> None:
         raise NotImplementedError
 
+    def finish(self, batch: Batch) -> None:
+        """Adds what only whole Sentences show, once every section has run."""
+
 
 class Field:
     """Turns a captured run of tokens into a field's value."""

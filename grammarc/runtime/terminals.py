@@ -27,7 +27,7 @@ class TerminalIndex:
         keys = [{key: [valid[n] for n in found] for key, found in each.items()} for each in tables.facts["literals"]]
         self._literals = Phrases(lambda: keys) if any(keys) else None
         self.has_runs = any(" " in key for each in keys for key in each)
-        self._lists = [(valid[number], shared.lists[name]) for number, name in tables.facts["lists"]]
+        self._lists = [(valid[number], shared.lists[name]) for number, name in tables.facts["list_terminals"]]
         self._conditions = Conditions(tables, shared)
         self._tested = [valid[number] for number, _ in tables.facts["entries"]]
         self._entries = self._conditions.entries(tables, [entry for _, entry in tables.facts["entries"]])

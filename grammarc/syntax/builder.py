@@ -125,6 +125,8 @@ class Builder(Transformer[Token, Any]):
         lhs, arrow, rhs = parts
         return Rule(_name(lhs), choice_of(rhs, arrow.end_pos))
 
+    hmm_rule = grammar_rule
+
     def no_argument(self, parts: list[Any]) -> None:
         return None
 

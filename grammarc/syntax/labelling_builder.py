@@ -15,11 +15,14 @@ from grammarc.syntax.labelling_nodes import (
     Combination,
     Comparison,
     Condition,
+    Data,
     Edge,
     Entry,
     Example,
     Let,
+    Method,
     Reading,
+    Template,
 )
 from grammarc.syntax.nodes import Broken, Choice, Name, Run
 
@@ -155,6 +158,15 @@ class LabellingBuilder(Builder):
 
     def number_argument(self, parts: list[Name]) -> Name:
         return parts[0]
+
+    def method_argument(self, parts: list[Any]) -> Method:
+        return Method(parts[0].lower(), float(parts[1].text) if parts[1:] else None, *span(parts[0]))
+
+    def data_argument(self, parts: list[Any]) -> Data:
+        return Data(parts[0], [Name(nfc(part.value), *span(part)) for part in parts[1:]])
+
+    def template_rule(self, parts: list[Any]) -> Template:
+        return Template([], Name(parts[0].value, *span(parts[0]))) if isinstance(parts[0], Token) else Template(parts)
 
     def let_argument(self, parts: list[Any]) -> Let:
         field, rest = parts

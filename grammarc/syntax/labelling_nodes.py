@@ -58,6 +58,23 @@ class Entry(NamedTuple):
     condition: Condition | None = None
 
 
+class Template(NamedTuple):
+    factors: list[Condition]  # joined by `&`
+    line: Name | None = None  # instead, a line in the notation of CRF++ or Wapiti
+
+
+class Data(NamedTuple):
+    path: Run
+    columns: list[Name]
+
+
+class Method(NamedTuple):
+    text: str
+    figure: float | None
+    start: int
+    end: int
+
+
 class ChunkRule(NamedTuple):
     label: Name | None
     action: str  # chunk, chink, split or merge; "" where the line has only a label

@@ -36,7 +36,13 @@ def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) 
     if shown in _CLOSERS and "WORD" in expected and ("ARROW" not in expected or start != "grammar_rule"):
         return broken(f"this {shown} is never closed", f"end it with {_CLOSERS[shown]} on the same line")
     if (kind := start.removesuffix("_rule")) != "grammar" and start != kind:
-        example = KINDS[kind].example if kind in KINDS else "tag[-1] = DT and word != 'that'"
+        example = (
+            KINDS[kind].example
+            if kind in KINDS
+            else "tag[-1] & word"
+            if kind == "template"
+            else "tag[-1] = DT and word != 'that'"
+        )
         if shown and not shown.isalnum() and "NAME" in expected and kind != "chunk":
             return broken(f"unexpected `{shown}`", f"for the word or tag, write {quote(shown)}")
         return broken(

@@ -22,6 +22,7 @@ _DIRECTIVE = re.compile(r"\s*%\s*([\w-]*)")
 _QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"`")
 _CODE = re.compile(rf"(?:{_QUOTED}|(?<![\w>])/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_ARROW = re.compile(r"[-=–—]>|[→⟶]")
 _BLANK = " \t\u200b\ufeff"
 
 
@@ -104,7 +105,8 @@ def _node(kind: str, source: str) -> Any:
     if not source.isascii() and (undecoded := _undecoded(source)):
         return undecoded
     if "%" not in source or not (found := _DIRECTIVE.match(source)):
-        return _parse(f"{kind}_rule", source)
+        is_template = KINDS[kind].templates == "only" or (KINDS[kind].templates and not _ARROW.search(source))
+        return _parse("template_rule" if is_template else f"{kind}_rule", source)
     name, known = Name(found[1], *found.span(1)), directives_of(kind)
     if name.text not in known:
         meant = next(iter(near_matches(name.text, known)), None)

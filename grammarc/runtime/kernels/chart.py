@@ -127,10 +127,12 @@ def _add_row(
 ) -> None:
     if semiring == BEST:
         for block in ends:
-            lanes.max_of_sums(target, at + block, source, origin + block, factor)
+            term = lanes.load(source, origin + block) + factor
+            lanes.store(target, at + block, lanes.maximum(term, lanes.load(target, at + block)))
     elif semiring == SUM:
         for block in ends:
-            lanes.add_products(target, at + block, source, origin + block, factor)
+            term = lanes.times_unless_zero(lanes.load(source, origin + block), factor)
+            lanes.store(target, at + block, term + lanes.load(target, at + block))
     else:
         for block in ends:
             for end in range(block, block + LANES):
@@ -151,7 +153,7 @@ def _open(work: Work, sources: int, node: int, low: int, limit: int, width: int,
     at: int = slot * width
     if work.limit[slot] < limit:
         for block in range(work.limit[slot], limit, LANES):
-            lanes.fill(work.scratch, at + block, zero)
+            lanes.store(work.scratch, at + block, zero)
         work.limit[slot] = limit
     return at
 
@@ -250,7 +252,7 @@ def _store(links: Links, cells: Cells, work: Work, start: int, width: int) -> bo
         if fits:
             cells.rows[start * links.nodes + work.owner[slot]] = taken << _END_BITS | work.limit[slot]
             for block in range(low, work.limit[slot], LANES):
-                lanes.copy(cells.pool, taken, work.scratch, slot * width + block)
+                lanes.store(cells.pool, taken, lanes.load(work.scratch, slot * width + block))
                 taken += LANES
     for word in range(len(work.live)):
         work.live[word] = 0

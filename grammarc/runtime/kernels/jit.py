@@ -42,7 +42,7 @@ def interpreting() -> bool:
     return Budget.seconds > 0
 
 
-def expect(steps: int) -> None:
+def expect(steps: float) -> None:
     """Announces a job that cannot stop halfway, so that a large one is compiled before it starts."""
     if steps * 2e-7 > Budget.seconds:
         Budget.seconds = 0
@@ -56,7 +56,8 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if Budget.seconds > 0:
             began = time.perf_counter()
-            result = self._function(*map(_viewed, args))
+            with np.errstate(all="ignore"):
+                result = self._function(*map(_viewed, args))
             Budget.seconds -= time.perf_counter() - began
             return result
         if self._compiled is None:

@@ -1,34 +1,57 @@
-"""Operations on a block of LANES neighbouring numbers, and on bits.
+"""Operations that numba would leave slow: on a block of LANES neighbouring floats, and on bits.
 
-These definitions say what each means. Compiled kernels get lanes_native.py's vector instructions instead,
-because numba leaves such short loops scalar.
+These definitions say what each means. Compiled kernels get lanes_native.py's instructions instead. Blocks add,
+subtract and multiply with each other and with numbers.
 """
 
 from typing import Any
 
+import numpy as np
+
 LANES = 8
+Block = Any
 
 
-def max_of_sums(target: Any, at: int, source: Any, start: int, term: float) -> None:
-    for lane in range(LANES):
-        target[at + lane] = max(target[at + lane], source[start + lane] + term)
+def load(array: Any, at: int) -> Block:
+    return np.array(array[at : at + LANES])
 
 
-def add_products(target: Any, at: int, source: Any, start: int, factor: float) -> None:
-    """A zero in the source adds nothing, even when the factor is infinite or NaN."""
-    for lane in range(LANES):
-        if source[start + lane] != 0:
-            target[at + lane] += source[start + lane] * factor
+def store(array: Any, at: int, block: Block) -> None:
+    """Converts to the array's type. A number fills the block."""
+    np.asarray(array)[at : at + LANES] = block
 
 
-def fill(target: Any, at: int, value: float) -> None:
-    for lane in range(LANES):
-        target[at + lane] = value
+def maximum(a: Block, b: Block) -> Block:
+    return np.where(a > b, a, b)
 
 
-def copy(target: Any, at: int, source: Any, start: int) -> None:
-    target[at : at + LANES] = source[start : start + LANES]
+def times_unless_zero(block: Block, factor: float) -> Block:
+    """A zero stays zero, even when the factor is infinite or NaN."""
+    return np.where(block != 0, block * factor, 0.0)
+
+
+def at_least(a: Block, b: Block) -> int:
+    """Bit n is set if a[n] >= b[n]."""
+    return int(np.packbits(a >= b, bitorder="little")[0])
+
+
+def greatest(block: Block) -> float:
+    return float(block.max())
+
+
+def total(block: Block) -> float:
+    return float(block.sum())
+
+
+def exp(block: Block) -> Block:
+    """Of float32 numbers that are at most 0, to about seven digits."""
+    return np.exp(block)
 
 
 def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
+
+
+def wrapped(number: int) -> int:
+    """As a signed 64-bit integer overflows."""
+    return (number + (1 << 63)) % (1 << 64) - (1 << 63)

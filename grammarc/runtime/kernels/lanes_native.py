@@ -1,94 +1,160 @@
-"""lanes.py as LLVM vector code. LLVM splits a block into whatever width the processor has.
+"""lanes.py as LLVM vector code. LLVM splits a block into whatever width the processor has."""
 
-numba's cache does not notice a change here: delete the `.nbi` files in __pycache__ after one.
-"""
-
+import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from grammarc.runtime.kernels import lanes
 from grammarc.runtime.kernels.lanes import LANES
 
-
-class _Blocks:
-    """Reads and writes blocks of the arrays among an intrinsic's arguments. An index follows each array."""
-
-    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        self.context, self.builder, self.types, self.arguments = context, builder, signature.args, arguments
-        self.vector = ir.VectorType(context.get_data_type(self.types[0].dtype), LANES)
-
-    def _cast(self, number: int, wanted: Any) -> Any:
-        return self.context.cast(self.builder, self.arguments[number], self.types[number], wanted)
-
-    def _pointer(self, number: int) -> Any:
-        array = self.context.make_array(self.types[number])(self.context, self.builder, self.arguments[number])
-        element = self.builder.gep(array.data, [self._cast(number + 1, types.intp)])
-        return self.builder.bitcast(element, self.vector.as_pointer())
-
-    def load(self, number: int) -> Any:
-        return self.builder.load(self._pointer(number), align=1)
-
-    def store(self, value: Any) -> None:
-        self.builder.store(value, self._pointer(0), align=1)
-
-    def spread(self, number: int) -> Any:
-        first = ir.IntType(32)(0)
-        one = self.builder.insert_element(self.vector(None), self._cast(number, self.types[0].dtype), first)
-        return self.builder.shuffle_vector(one, one, ir.VectorType(first.type, LANES)(None))
+_INT = ir.IntType(32)
 
 
-def _implements(meaning: Callable[..., None]) -> Callable[[Callable[[Any, _Blocks], Any]], None]:
-    """Registers code that computes the new value of the first block."""
+class BlockType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Block({dtype})")
 
-    def register(emit: Callable[[Any, _Blocks], Any]) -> None:
-        def typed(context: Any, arguments: Any) -> Any:
-            def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                unpacked = [builder.extract_value(values[0], number) for number in range(len(arguments))]
-                blocks = _Blocks(context, builder, types.void(*arguments), unpacked)
-                blocks.store(emit(builder, blocks))
-                return context.get_dummy_value()
 
-            return types.void(arguments), generate
+def _model(manager: Any, block: BlockType) -> Any:
+    return models.PrimitiveModel(manager, block, ir.VectorType(manager[block.dtype].get_value_type(), LANES))
 
-        native = intrinsic(typed)
-        options = {"_nrt": False, "forceinline": True}
-        overload(meaning, jit_options=options, strict=False)(lambda *given: lambda *given: native(given))
+
+register_model(BlockType)(_model)
+
+
+class _Code:
+    """What is at hand while one operation's instructions are written."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.builder, self.types, self.values = context, builder, signature.args, values
+        self.dtype = next((each.dtype for each in self.types if hasattr(each, "dtype")), None)
+
+    def vector(self, dtype: Any) -> Any:
+        return ir.VectorType(self.context.get_value_type(dtype), LANES)
+
+    def block(self, number: int) -> Any:
+        """An argument as a block of the first array's or block's type."""
+        value, kind, wanted = self.values[number], self.types[number], self.vector(self.dtype)
+        if not isinstance(kind, BlockType):
+            one = self.builder.insert_element(
+                wanted(None), self.context.cast(self.builder, value, kind, self.dtype), _INT(0)
+            )
+            return self.builder.shuffle_vector(one, one, ir.VectorType(_INT, LANES)(None))
+        if kind.dtype == self.dtype:
+            return value
+        return (self.builder.fpext if self.dtype == types.float64 else self.builder.fptrunc)(value, wanted)
+
+    def pointer(self) -> Any:
+        array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
+        index = self.context.cast(self.builder, self.values[1], self.types[1], types.intp)
+        return self.builder.bitcast(self.builder.gep(array.data, [index]), self.vector(self.dtype).as_pointer())
+
+    def larger(self, a: Any, b: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(">", a, b), a, b)
+
+    def folded(self, combine: Callable[[Any, Any], Any]) -> Any:
+        block, half = self.values[0], LANES // 2
+        while half:
+            swapped = ir.VectorType(_INT, LANES)([lane ^ half for lane in range(LANES)])
+            block, half = combine(block, self.builder.shuffle_vector(block, block, swapped)), half // 2
+        return self.builder.extract_element(block, _INT(0))
+
+
+def _implements(function: Any, result: Callable[..., Any], *accepted: Any) -> Callable[[Callable[[_Code], Any]], Any]:
+    """`result` gives the type of a call from those of its arguments, or None if this is not for them."""
+
+    def register(emit: Callable[[_Code], Any]) -> Any:
+        one, two, three = (lambda a: result(a)), (lambda a, b: result(a, b)), (lambda a, b, c: result(a, b, c))
+        type_callable(function)(lambda context: (one, two, three)[len(accepted) - 1])
+        lower_builtin(function, *accepted)(lambda *at_hand: emit(_Code(*at_hand)))
+        return emit
 
     return register
 
 
-@_implements(lanes.max_of_sums)
-def _max_of_sums(builder: Any, blocks: _Blocks) -> Any:
-    old, new = blocks.load(0), builder.fadd(blocks.load(2), blocks.spread(4))
-    return builder.select(builder.fcmp_ordered(">", new, old), new, old)
+def _first_block(*arguments: Any) -> Any:
+    return arguments[0] if isinstance(arguments[0], BlockType) else None
 
 
-@_implements(lanes.add_products)
-def _add_products(builder: Any, blocks: _Blocks) -> Any:
-    old, source = blocks.load(0), blocks.load(2)
-    new = builder.fadd(old, builder.fmul(source, blocks.spread(4)))
-    return builder.select(builder.fcmp_unordered("!=", source, blocks.vector(None)), new, old)
+@_implements(lanes.load, lambda array, at: BlockType(array.dtype), types.Array, types.Integer)
+def _load(code: _Code) -> Any:
+    return code.builder.load(code.pointer(), align=1)
 
 
-@_implements(lanes.fill)
-def _fill(builder: Any, blocks: _Blocks) -> Any:
-    return blocks.spread(2)
+@_implements(lanes.store, lambda *_: types.none, types.Array, types.Integer, types.Any)
+def _store(code: _Code) -> Any:
+    code.builder.store(code.block(2), code.pointer(), align=1)
+    return code.context.get_dummy_value()
 
 
-@_implements(lanes.copy)
-def _copy(builder: Any, blocks: _Blocks) -> Any:
-    return blocks.load(2)
+@_implements(operator.add, _first_block, BlockType, types.Any)
+@_implements(operator.iadd, _first_block, BlockType, types.Any)
+def _add(code: _Code) -> Any:
+    return code.builder.fadd(code.block(0), code.block(1))
 
 
-def _trailing_zeros(context: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, values: builder.cttz(values[0], ir.IntType(1)(1))
+@_implements(operator.sub, _first_block, BlockType, types.Any)
+def _subtract(code: _Code) -> Any:
+    return code.builder.fsub(code.block(0), code.block(1))
 
 
-_native_trailing_zeros = intrinsic(_trailing_zeros)
-overload(lanes.lowest_bit, jit_options={"_nrt": False, "forceinline": True}, strict=False)(
-    lambda bits: lambda bits: _native_trailing_zeros(bits)
-)
+@_implements(operator.mul, _first_block, BlockType, types.Any)
+def _multiply(code: _Code) -> Any:
+    return code.builder.fmul(code.block(0), code.block(1))
+
+
+@_implements(lanes.maximum, _first_block, BlockType, types.Any)
+def _maximum(code: _Code) -> Any:
+    return code.larger(code.block(0), code.block(1))
+
+
+@_implements(lanes.times_unless_zero, _first_block, BlockType, types.Any)
+def _times_unless_zero(code: _Code) -> Any:
+    block = code.block(0)
+    return code.builder.select(code.builder.fcmp_unordered("!=", block, block.type(None)), _multiply(code), block)
+
+
+@_implements(lanes.at_least, lambda *_: types.int64, BlockType, types.Any)
+def _at_least(code: _Code) -> Any:
+    bits = code.builder.bitcast(code.builder.fcmp_ordered(">=", code.block(0), code.block(1)), ir.IntType(LANES))
+    return code.builder.zext(bits, ir.IntType(64))
+
+
+@_implements(lanes.greatest, lambda block: block.dtype, BlockType)
+def _greatest(code: _Code) -> Any:
+    return code.folded(code.larger)
+
+
+@_implements(lanes.total, lambda block: block.dtype, BlockType)
+def _total(code: _Code) -> Any:
+    return code.folded(code.builder.fadd)
+
+
+@_implements(lanes.exp, _first_block, BlockType)
+def _exp(code: _Code) -> Any:
+    """2**n from the bits of a float, times a Taylor series on what is left. Below e**-60 it gives that."""
+    builder, floats, ints = code.builder, code.vector(types.float32), ir.VectorType(_INT, LANES)
+    x = code.larger(code.block(0), floats([-60.0] * LANES))
+    n = builder.fptosi(builder.fsub(builder.fmul(x, floats([1 / math.log(2)] * LANES)), floats([0.5] * LANES)), ints)
+    rest = builder.fsub(x, builder.fmul(builder.sitofp(n, floats), floats([math.log(2)] * LANES)))
+    series = floats([1 / math.factorial(6)] * LANES)
+    for power in range(5, -1, -1):
+        series = builder.fadd(builder.fmul(series, rest), floats([1 / math.factorial(power)] * LANES))
+    scale = builder.bitcast(builder.shl(builder.add(n, ints([127] * LANES)), ints([23] * LANES)), floats)
+    return builder.fmul(series, scale)
+
+
+@_implements(lanes.lowest_bit, lambda bits: bits, types.Integer)
+def _lowest_bit(code: _Code) -> Any:
+    return code.builder.cttz(code.values[0], ir.IntType(1)(1))
+
+
+@_implements(lanes.wrapped, lambda number: number, types.Integer)
+def _wrapped(code: _Code) -> Any:
+    return code.values[0]

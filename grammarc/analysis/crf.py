@@ -1,0 +1,34 @@
+"""The `crf` section."""
+
+from typing import NamedTuple
+
+from grammarc.analysis import templates, training
+from grammarc.analysis.scope import Scope
+from grammarc.analysis.section import Section
+from grammarc.analysis.templates import Template
+from grammarc.core.diagnostics import diagnostic
+
+
+class Crf(NamedTuple):
+    templates: list[Template]
+    algorithm: str
+    l1: float
+    l2: float
+    cutoff: int
+    iterations: int | None
+
+
+def check(section: Section, scope: Scope) -> Crf:
+    found = templates.check(section, scope)
+    training.require_labels(section)
+    if not (section.directive("train") or section.broken) and section.rules:
+        hint = f"add one, as in %train 'train.txt' word {section.name}"
+        section.report(diagnostic("bad-directive", "a `crf` needs `%train`", section.place, hint=hint))
+    if section.data and not (section.rules or section.broken):
+        hint = "add some, such as `word[-1..1]` and `suffix(word, 3)`"
+        section.report(diagnostic("empty-section", "this `crf` has no templates", section.place, hint=hint))
+    algorithm = section.keyword("algorithm") or ""
+    for penalty in filter(None, map(section.directive, ("l1", "l2"))) if algorithm == "perceptron" else ():
+        section.report(diagnostic("bad-directive", "a perceptron takes no penalty", penalty.place()))
+    l1, l2, cutoff, iterations = map(section.number, ("l1", "l2", "cutoff", "iterations"))
+    return Crf(found, algorithm, l1, l2, int(cutoff), int(iterations) or None)

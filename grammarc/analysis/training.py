@@ -1,0 +1,115 @@
+"""`%train` and `%load`. Checking looks for the files, but never reads a corpus."""
+
+import glob
+from pathlib import Path
+
+from grammarc.analysis.scope import Scope
+from grammarc.analysis.section import Data, Section
+from grammarc.analysis.sources import beside, missing
+from grammarc.core import modelfile
+from grammarc.core.diagnostics import diagnostic
+from grammarc.core.errors import ModelFileError
+from grammarc.core.text import listing
+from grammarc.corpus.formats import READABLE, by_suffix
+from grammarc.syntax.nodes import Statement
+
+# The columns of the formats that name their own.
+_BROUGHT = {
+    "conllu": ["word", "lemma", "upos", "tag", "feats", "head", "deprel", "deps", "misc"],
+    "penn": ["word", "tag"],
+    "tagged": ["word", "tag"],
+}
+_ONLY_FOR_TRAINING = (
+    "format",
+    "encoding",
+    "iterations",
+    "rules",
+    "min-score",
+    "order",
+    "smoothing",
+    "over",
+    "horizontal",
+    "vertical",
+)
+
+
+def find_data(section: Section, scope: Scope) -> None:
+    for statement in section.directives.get("train", ()):
+        if data := _data(section, scope, statement):
+            section.data.append(data)
+            scope.trained_on.update(columns_of(data))
+    if not (section.directive("train") or section.broken):
+        for statement in filter(None, map(section.directive, _ONLY_FOR_TRAINING)):
+            message = f"`%{statement.node.name.text}` has no effect without `%train`"
+            section.report(diagnostic("bad-directive", message, statement.place()))
+
+
+def columns_of(data: Data) -> list[str]:
+    """The columns that training takes from the files. JSON Lines may bring any."""
+    return [name for name in data.columns if name != "_"] or _BROUGHT.get(data.format, ["word"])
+
+
+def require_labels(section: Section) -> None:
+    """For the kinds that learn only from data that has their column."""
+    for data in section.data:
+        if section.name not in columns_of(data) and (data.columns or data.format != "jsonl"):
+            message = f"this data has no `{section.name}` column to learn from"
+            hint = f"name the file's columns, as in %train 'train.txt' word {section.name}"
+            section.report(diagnostic("unknown-column", message, data.place, hint=hint))
+
+
+def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
+    written, names = statement.node.argument
+    path, place = beside(statement, written.terminal.text), statement.place(written)
+    paths = [path]
+    if not Path(path).exists():
+        folder = Path(statement.path).parent
+        paths = sorted(str(folder / found) for found in glob.glob(written.terminal.text, root_dir=folder))  # noqa: PTH207
+    if not (paths := [each for each in paths if Path(each).is_file()]):
+        reason = "it is a folder; add /* for the files in it" if Path(path).is_dir() else "no such file"
+        section.report(missing(path, reason, place))
+    columns = [name.text for name in names]
+    named = by_suffix(paths[0] if paths else path)
+    plain = "conll" if columns else "text" if scope.names("tokens") else "tokens"
+    format = section.keyword("format") or (named if named in READABLE else plain)
+    encoding = section.keyword("encoding") or scope.sources.encoding
+    fault = ""
+    if columns and "word" not in columns:
+        fault = "one of the columns must be `word`"
+    elif format == "conll" and not columns:
+        fault = f"name the file's columns, as in `{statement.source(written)} word {section.name}`"
+    elif twice := [name for name in columns if name != "_" and columns.count(name) > 1]:
+        fault = f"two columns are named `{twice[0]}`"
+    elif format == "conllu" and not set(columns) <= {"_", *_BROUGHT[format]}:
+        fault = f"the columns of CoNLL-U are {listing(_BROUGHT[format], most=9)}"
+    if fault:
+        section.report(diagnostic("bad-directive", fault, statement.place()))
+    return None if fault else Data(paths, format, columns, encoding, place)
+
+
+def check_loaded(section: Section, scope: Scope) -> None:
+    """A section with `%load` is what the model's header says of it."""
+    (statement,) = [found for found in [section.directive("load")] if found]
+    for other in section.rules[:1] + section.directives.get("train", []):
+        section.refuse(other, None, "a section with `%load` has no rules or `%train` of its own")
+    path, place = beside(statement, statement.node.argument.terminal.text), statement.place(statement.node.argument)
+    if section.kind != "grammar":
+        scope.labels[section.name] = None
+    try:
+        header, _ = modelfile.unpack(Path(path).read_bytes())
+        facts = [s["facts"] for s in header["sections"] if (s["kind"], s["name"]) == (section.kind, section.name)]
+        if not facts:
+            raise ModelFileError(f"it has no `{section.kind} {section.name}`")
+        for name in facts[0].get("lists", ()):
+            section.lists.add(name)
+            if name not in scope.names("list"):
+                raise ModelFileError(f"its section needs the list `{name}`, which this file must define too")
+        for column in facts[0]["reads"]:
+            scope.read(section, column, None)
+        if section.kind in ("hmm", "crf"):
+            scope.labels[section.name] = set(facts[0]["labels"])
+        section.loaded = path
+    except OSError as error:
+        section.report(missing(path, error.strerror or "", place))
+    except (ModelFileError, LookupError, TypeError, ValueError, AttributeError) as error:
+        section.report(diagnostic("missing-file", f"cannot load {path}: {error}", place))

@@ -1,0 +1,158 @@
+"""The scores of all labellings of some sentences, and what follows from them."""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grammarc.core import limits
+from grammarc.core.errors import InputError, LimitError
+from grammarc.runtime.kernels import jit
+from grammarc.runtime.kernels.chain import Chain, Trellis, backward, best_paths, forward
+from grammarc.runtime.kernels.lanes import LANES
+
+Floats = NDArray[np.float64]
+
+
+def width_for(labels: int) -> int:
+    return (labels // LANES + 1) * LANES
+
+
+def first_order(transitions: Floats) -> Chain:
+    """From scores [from, to], whose last row is the start and whose last column is the end."""
+    labels = len(transitions) - 1
+    padded = np.full((labels + 1, width := width_for(labels)), -math.inf)
+    padded[:, : labels + 1] = transitions
+    margins = np.full_like(padded, math.inf)
+    if labels < 600:  # the work is cubic
+        with np.errstate(invalid="ignore"):
+            for leader in range(labels):
+                margins[leader, :labels] = np.fmax.reduce(transitions[:-1] - transitions[leader], 1, initial=0.0)
+    return Chain(labels, width, 0, 0, np.arange(labels + 1) * width, padded.ravel(), margins.ravel())
+
+
+def second_order(rows: Floats, row_of: NDArray[Any]) -> Chain:
+    """`rows[row_of[earlier, label]]` scores each next label and, last, the end. The last index is the start."""
+    labels = len(row_of) - 1
+    padded = np.full((len(rows), width := width_for(labels)), -math.inf)
+    padded[:, : labels + 1] = rows
+    return Chain(labels, width, 1, 0, row_of.ravel().astype(np.int64) * width, padded.ravel(), np.zeros(width))
+
+
+class Lattice:
+    def __init__(self, names: Sequence[str], chain: Chain, scores: Floats, bounds: Any) -> None:
+        """`scores[token · chain.width + label]` is -inf where a label is impossible, and past the labels."""
+        self.names, self.chain, self.scores, self.bounds = names, chain, scores, bounds
+
+    def pin(self, pinned: Mapping[int, str]) -> None:
+        rows = self.scores.reshape(-1, self.chain.width)
+        for position, label in pinned.items():
+            if label not in self.names:
+                raise InputError(f"the pinned label {label!r} is not one of the tagger's")
+            rows[position, np.arange(self.chain.width) != self.names.index(label)] = -math.inf
+
+    def best(self) -> list[int]:
+        """Each token's label, or -1 throughout a sentence that has no labelling."""
+        chain, tokens = self.chain, self.bounds[-1]
+        path = np.empty(tokens, np.int64)
+        jit.expect(tokens * chain.width * 40)
+        room = 8 * tokens + 3 * chain.width ** (1 + chain.memory) + 64
+        while not best_paths(chain, self.scores, self.bounds, np.empty(2 * room, np.int64), np.empty(room), path):
+            _check_size(room := 4 * room)
+        labels: list[int] = path.tolist()
+        return labels
+
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        """Where each sentence's boundary lies in the trellis. Its tokens follow it."""
+        return np.array([bound + number for number, bound in enumerate(self.bounds)], np.int64)
+
+    @cached_property
+    def trellis(self) -> Trellis:
+        chain = self.chain
+        rows = np.insert(self.scores.reshape(-1, chain.width), np.asarray(self.bounds)[:-1], -math.inf, axis=0)
+        rows[:, chain.labels :] = -math.inf
+        rows[self.places[:-1], chain.labels] = 0.0
+        place, label = np.nonzero(rows > -math.inf)
+        sizes = np.bincount(place, minlength=len(rows))
+        states = sizes * np.roll(sizes, 1) if chain.memory else sizes.copy()
+        states[self.places[:-1]] = 1
+        _check_size(int(states.sum()))
+        jit.expect(10 * int(states.sum()) * int(sizes.max()))
+        offsets = [np.append(0, np.cumsum(each)) for each in (sizes, states)]
+        return Trellis(offsets[0], np.ascontiguousarray(label), rows[place, label], offsets[1])
+
+    @cached_property
+    def alpha(self) -> Floats:
+        out = np.empty(self.trellis.states[-1])
+        forward(self.chain, self.trellis, self.places, np.empty(self.chain.width), out)
+        return out
+
+    @cached_property
+    def beta(self) -> Floats:
+        return self._backward(exact=True)
+
+    def _backward(self, exact: bool) -> Floats:
+        out = np.empty(self.trellis.states[-1])
+        backward(self.chain, self.trellis, self.places, exact, np.empty(self.chain.width), out)
+        return out
+
+    @cached_property
+    def totals(self) -> list[float]:
+        """For each sentence, the log of the sum over all its labellings."""
+        totals: list[float] = self.beta[self.trellis.states[self.places[:-1]]].tolist()
+        return totals
+
+    def posteriors(self) -> Floats:
+        """[token, label] its probability given the words; all 0 in a sentence that has no labelling."""
+        trellis = self.trellis
+        place = np.repeat(np.arange(len(trellis.states) - 1), np.diff(trellis.states))
+        candidate = (
+            trellis.first[place] + (np.arange(len(place)) - trellis.states[place]) % np.diff(trellis.first)[place]
+        )
+        totals = np.repeat(np.nan_to_num(self.totals, neginf=0.0), np.diff(self.places))
+        table = np.zeros((len(totals), self.chain.labels + 1))
+        np.add.at(table, (place, trellis.label[candidate]), np.exp(self.alpha + self.beta - totals[place]))
+        return np.minimum(np.delete(table, self.places[:-1], axis=0)[:, :-1], 1.0)
+
+    def marginals(self) -> list[dict[str, float]]:
+        return [dict(zip(self.names, row)) for row in self.posteriors().tolist()]
+
+    def nbest(self, wanted: int) -> list[tuple[list[str], float]]:
+        """Of the one sentence. The best completion of each prefix is known, so the search never strays."""
+        chain, trellis, length = self.chain, self.trellis, self.bounds[-1]
+        ahead, serial = self._backward(exact=False), count()
+        found: list[tuple[list[str], float]] = []
+        # The loss against the best path, arrival, the labels so far (linked, last first), their number and state.
+        queue: list[tuple[float, int, Any, int, int]] = [(0.0, 0, (chain.labels, (chain.labels, None)), 0, 0)]
+        while queue and len(found) < wanted and ahead[0] > -math.inf:
+            loss, _, past, place, candidate = heapq.heappop(queue)
+            while place < length:
+                low, high = trellis.first[place + 1 : place + 3]
+                row = place * chain.stride + chain.row_of[chain.memory * past[1][0] * (chain.labels + 1) + past[0]]
+                onward = trellis.states[place + 1] + chain.memory * candidate * (high - low)
+                labels = trellis.label[low:high]
+                scores = chain.transitions[row + labels] + trellis.score[low:high] + ahead[onward : onward + high - low]
+                candidate, *others = np.argsort(-scores, kind="stable")[: wanted - len(found)].tolist()
+                place += 1
+                for other in others:
+                    if scores[other] > -math.inf:
+                        worse = loss + float(scores[candidate] - scores[other])
+                        heapq.heappush(queue, (worse, next(serial), (labels[other], past), place, other))
+                past = (labels[candidate], past)
+            path = []
+            for _ in range(length):
+                label, past = past
+                path.append(self.names[label])
+            found.append((path[::-1], min(0.0, float(ahead[0]) - loss - self.totals[0])))
+        return found
+
+
+def _check_size(states: int) -> None:
+    if 24 * states > limits.MATCH_BYTES:
+        raise LimitError(f"labelling these sentences would take more than {limits.MATCH_BYTES >> 30} GiB")
