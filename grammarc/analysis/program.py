@@ -1,7 +1,7 @@
 """From a file to its checked sections and all its diagnostics."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from grammarc.analysis import allow as allowing
@@ -42,11 +42,18 @@ def check_text(text: str, *, allow: Iterable[str] = ()) -> list[Diagnostic]:
 
 
 @collector_paused()
-def analyse(path: str, text: str | None = None, *, encoding: str = "utf-8", allow: Iterable[str] = ()) -> Program:
-    """Checks `text` as the content of `path`, or else the file itself."""
+def analyse(
+    path: str,
+    text: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    allow: Iterable[str] = (),
+    buffers: Mapping[str, str] | None = None,
+) -> Program:
+    """Checks `text` as the content of `path`, or else the file itself. `buffers` stand in for files on disk."""
     allowed = allowing.from_caller(allow)
     diagnostics: list[Diagnostic] = []
-    sources = Sources(encoding, diagnostics)
+    sources = Sources(encoding, diagnostics, buffers)
     if text is None and (text := sources.text(path, Place(path), diagnostics)) is None:
         return Program(path, [], diagnostics, Scope(sources, [], set()), [])
     documents = sources.documents(text, path)

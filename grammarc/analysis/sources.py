@@ -1,7 +1,7 @@
 """Reading a file and all that it imports."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,15 +37,19 @@ class Document(NamedTuple):
 class Sources:
     """Reads files, and notes what goes wrong as diagnostics."""
 
-    def __init__(self, encoding: str, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, encoding: str, diagnostics: list[Diagnostic], buffers: Mapping[str, str] | None = None) -> None:
+        """`buffers` holds an editor's unsaved texts, by real path."""
         try:
             "".encode(encoding)
         except LookupError:
             raise InputError(f"`{encoding}` is no text encoding") from None
         self.encoding = encoding
         self.diagnostics = diagnostics
+        self._buffers = buffers
 
     def text(self, path: str, asked_at: Place, diagnostics: list[Diagnostic]) -> str | None:
+        if self._buffers and (text := self._buffers.get(os.path.realpath(path))) is not None:
+            return text.removeprefix("\ufeff")
         try:
             with Path(path).open("rb") as stream:
                 data = stream.read(limits.SOURCE_BYTES + 1)
@@ -91,13 +95,19 @@ class Sources:
         return found
 
     def _target(self, statement: Statement) -> str | None:
+        if target := imported(statement):
+            return target
         argument = statement.node.argument
-        if argument.symbols and isinstance(argument.symbols[0], Terminal):
-            return beside(statement, argument.symbols[0].text)
         message = f"the standard library has no `{statement.source(argument)}`"
         hint = "a file's path goes in quotes"
         self.diagnostics.append(diagnostic("missing-file", message, statement.place(argument), hint=hint))
         return None
+
+
+def imported(statement: Statement) -> str | None:
+    """The path that an `%import` names."""
+    symbols = statement.node.argument.symbols
+    return beside(statement, symbols[0].text) if symbols and isinstance(symbols[0], Terminal) else None
 
 
 def beside(statement: Statement, written: str) -> str:

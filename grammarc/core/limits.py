@@ -17,6 +17,8 @@ TREE_NODES = 2_000_000
 LABELS = 2_000
 TRAINING_BYTES = 8 << 30
 CACHE_BYTES = 2 << 30
+WORKSPACE_ENTRIES = 50_000
+LIVE_SECONDS = 30
 RAW_CHARACTERS = 1_000_000
 ANNOTATED_CHARACTERS = 16_000_000
 SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
@@ -41,5 +43,7 @@ STATED = {
     "Characters in a sentence or line of raw text": f"{RAW_CHARACTERS:,}",
     "Characters in a sentence of any other corpus format": f"{ANNOTATED_CHARACTERS:,}",
     "Sentences in one SVG picture": f"{SVG_SENTENCES:,}",
+    "Files and folders that the language server searches for importers": f"{WORKSPACE_ENTRIES:,}",
+    "Seconds for the tests of a file, or one sentence, in an editor": f"{LIVE_SECONDS}",
     "Nodes in a tree": f"{TREE_NODES:,}",
 }

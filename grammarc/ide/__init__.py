@@ -1,0 +1,1 @@
+"""What an editor asks about source, as plain functions that know nothing of any protocol."""

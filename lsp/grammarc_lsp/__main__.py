@@ -1,0 +1,26 @@
+"""grammarc-lsp"""
+
+import click
+
+from grammarc.cli.options import source_options
+from grammarc.core.errors import InputError
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, expose_value=False, help="Talk over standard input and output, as always.")
+@click.version_option(package_name="grammarc")
+@source_options
+def main(encoding: str, allow: list[str]) -> None:
+    """The language server for .grm files. An editor starts it."""
+    from grammarc.ide.workspace import Workspace
+    from grammarc_lsp.features import server_for
+
+    try:
+        workspace = Workspace(encoding, allow)
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
+    server_for(workspace).start_io()
+
+
+if __name__ == "__main__":
+    main()

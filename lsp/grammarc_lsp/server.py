@@ -1,0 +1,61 @@
+"""The server's life: keeping up with the editor's files, and publishing their diagnostics."""
+
+import asyncio
+from importlib.metadata import version
+
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
+
+from grammarc.ide.workspace import Workspace, by_file, files
+from grammarc_lsp.session import Session
+
+
+class Server(LanguageServer):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("grammarc", version("grammarc"))
+        self.session = Session(workspace)
+        self._published: dict[str, str] = {}  # the URI of each file that shows diagnostics
+        self._due: asyncio.TimerHandle | None = None
+        # These take the place of pygls's own copy of each text; lines.py says why.
+        for method, handler in {
+            lsp.TEXT_DOCUMENT_DID_OPEN: self._opened,
+            lsp.TEXT_DOCUMENT_DID_CHANGE: self._changed,
+            lsp.TEXT_DOCUMENT_DID_CLOSE: self._closed,
+        }.items():
+            self.protocol.fm.add_builtin_feature(method, handler)
+
+    def begin(self) -> None:
+        self.session.encoding = self.workspace.position_encoding or "utf-16"
+        self.rescan()
+
+    def rescan(self) -> None:
+        self.session.scan(list(self.workspace.folders) or filter(None, [self.workspace.root_uri]))
+        self._check_soon()
+
+    def publish(self) -> None:
+        session, programs = self.session, self.session.workspace.programs()
+        found = by_file(each for program in programs for each in program.diagnostics)
+        paths = [*(path for program in programs for path in files(program)), *found]
+        uris = {path: session.uri(path) for path in paths}
+        for path, uri in (self._published | uris).items():
+            shown = [session.diagnostic(each) for each in found.get(path, ())]
+            self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, shown, session.versions.get(path)))
+        self._published = uris
+
+    def _opened(self, params: lsp.DidOpenTextDocumentParams) -> None:
+        self.session.open(params.text_document.uri, params.text_document.text, params.text_document.version)
+        self._check_soon()
+
+    def _changed(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        self.session.change(params.text_document.uri, params.content_changes, params.text_document.version)
+        self._check_soon()
+
+    def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
+        self.session.close(params.text_document.uri)
+        self._check_soon()
+
+    def _check_soon(self) -> None:
+        """Changes that queued up during one check are all read before the next."""
+        if self._due:
+            self._due.cancel()
+        self._due = asyncio.get_running_loop().call_later(0.001, self.publish)
