@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from grammarc.analysis import fields
+from grammarc.analysis import fields, grammar_directives
 from grammarc.analysis import grammar_checks as checks
 from grammarc.analysis.expansion import Expansion
 from grammarc.analysis.fields import Field
@@ -26,6 +26,8 @@ class CheckedGrammar(NamedTuple):
     helpers: frozenset[str]  # symbols that the author did not write, which no tree shows
     captures: dict[str, Field]  # by helper
     conditions: dict[Terminal, Condition]
+    labels: dict[str, str]  # for the written symbols that trees show otherwise; "" hides one
+    unknown: list[Terminal]  # those kept for words that no other terminal matches
 
 
 def check(section: Section, scope: Scope) -> CheckedGrammar:
@@ -41,7 +43,10 @@ def check(section: Section, scope: Scope) -> CheckedGrammar:
         grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
         if section.rules:
             checks.run(grammar, expansion, unsure)
-    return CheckedGrammar(grammar, frozenset(expansion.helpers.values()), _fields(expansion), expansion.conditions)
+    grammar_directives.check_training(section, scope)
+    labels, unknown = grammar_directives.labels(expansion, grammar.starts), grammar_directives.unknown(expansion)
+    helpers = frozenset(expansion.helpers.values())
+    return CheckedGrammar(grammar, helpers, _fields(expansion), expansion.conditions, labels, unknown)
 
 
 def _fields(expansion: Expansion) -> dict[str, Field]:

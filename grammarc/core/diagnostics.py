@@ -39,6 +39,7 @@ CODES: dict[str, Code] = {
     "unknown-column": Code("error", "A rule reads a column that neither the input nor an earlier section gives."),
     "label-leak": Code("error", "A template reads the label that is being predicted."),
     "bad-data": Code("error", "A training file cannot be learnt from."),
+    "unparsed-data": Code("error", "A grammar cannot give some of its training data. When allowed, that is left out."),
     "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }

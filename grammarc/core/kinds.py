@@ -93,6 +93,16 @@ KINDS = {
                 "symbols", "%start S | Q", "The start symbols. Without it, the first rule's left side starts."
             ),
             "normalize": Directive("no", "%normalize", "Makes weights relative, so that they can be counts."),
+            "label": Directive(
+                "keywords", "%label NP Subject Object", "Trees show the later symbols as the first.", repeats=True
+            ),
+            "hide": Directive("keywords", "%hide Rest", "Trees show only the children of these symbols.", repeats=True),
+            "unknown": Directive(
+                "symbols",
+                "%unknown /.+ing/ | .",
+                "Keeps these terminals for words that no other matches. The first that fits takes the word.",
+                repeats=True,
+            ),
             "parser": Directive(
                 "keyword",
                 "%parser top-down",

@@ -10,7 +10,7 @@ from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.tree import Leaf, Tree
 from grammarc.corpus.layout import Layout, Unwritable, spaced
 from grammarc.corpus.source import Batches, Source, excerpt
-from grammarc.corpus.trees import TREEBANK, tagged_tree
+from grammarc.corpus.trees import TREEBANK, Bracketed, tagged_tree
 
 _EMPTY = "-NONE-"
 _SPELLINGS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
@@ -77,7 +77,7 @@ class Brackets:
     def _sentence(self, tree: Tree) -> Sentence:
         if not tree.label:
             only = tree.children[0] if len(tree.children) == 1 else None
-            tree = only if isinstance(only, Tree) else Tree("ROOT", tree.children)
+            tree = Bracketed(only.label, only.children) if isinstance(only, Tree) else Tree("ROOT", tree.children)
         sentence = Sentence({"word": self._words.copy(), "tag": self._tags.copy()})
         sentence.trees[TREEBANK] = tree
         self._words.clear()

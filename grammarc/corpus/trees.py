@@ -8,6 +8,12 @@ TREEBANK = "tree"  # the name of a tree that came with the corpus
 _NO_PARSE = "NOPARSE"
 
 
+class Bracketed(Tree):
+    """A tree that stood alone in an outer bracket without a label."""
+
+    __slots__ = ()
+
+
 def tagged_tree(sentence: Sentence, section: str | None) -> Tree:
     """The section's parse or chunks, or else the last that the sentence has, with each word under its tag."""
     name = section or next(reversed(sentence.trees or sentence.chunks), None)
