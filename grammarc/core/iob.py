@@ -1,6 +1,8 @@
 """Spans written as one label for each token: IOB1, IOB2, BIOES and BILOU."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 OUTSIDE = "O"
 _MARKS = {"B": "B", "I": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
@@ -41,3 +43,41 @@ def labels(length: int, found: Iterable[tuple[str, int, int]]) -> list[str]:
                 column[start + 1 : end] = ["I-" + kind] * (end - start - 1)
             covered = end
     return column
+
+
+Pair = tuple[str | None, str | None]
+
+
+def follows_a_scheme(inventory: Iterable[str]) -> bool:
+    marks = {split(label)[0] if label != OUTSIDE else "" for label in inventory}
+    return OUTSIDE not in marks and bool(marks & {"B", "I"})
+
+
+def legal(inventory: Sequence[str], sequences: Iterable[Sequence[str]]) -> set[Pair] | None:
+    """The pairs of neighbouring labels that the sequences' scheme allows, where None is the sentence's edge.
+
+    None if they follow no scheme. One slip in a thousand labelled tokens does not count against one.
+    """
+    if not follows_a_scheme(inventory):
+        return None
+    seen = Counter(pair for sequence in sequences for pair in pairwise([None, *sequence, None]))
+    inside = sum(count for (_, label), count in seen.items() if label not in (None, OUTSIDE))
+    parts = {label: split(label or OUTSIDE) for label in [None, *inventory]}
+    closes = any(mark in "ES" for mark, _ in parts.values())
+    for allows in [_bioes] if closes else [_iob2, _iob1]:
+        pairs = {(a, b) for a, first in parts.items() for b, then in parts.items() if allows(*first, *then)}
+        if 1000 * sum(count for pair, count in seen.items() if pair not in pairs) <= inside:
+            return pairs
+    return None
+
+
+def _iob2(mark: str, kind: str, next_mark: str, next_kind: str) -> bool:
+    return next_mark != "I" or (mark != OUTSIDE and kind == next_kind)
+
+
+def _iob1(mark: str, kind: str, next_mark: str, next_kind: str) -> bool:
+    return next_mark != "B" or (mark != OUTSIDE and kind == next_kind)
+
+
+def _bioes(mark: str, kind: str, next_mark: str, next_kind: str) -> bool:
+    return next_mark in "IE" and kind == next_kind if mark in "BI" else next_mark not in "IE"
