@@ -172,6 +172,7 @@ KINDS = {
             "algorithm": Directive(
                 "keyword", "%algorithm perceptron", "How to train.", "lbfgs", ("lbfgs", "perceptron")
             ),
+            "number": _NUMBER,
             "l2": Directive("number", "%l2 0.1", "The L2 penalty, CRFsuite's c2.", "1.0", bounds=(0.0, 1e6)),
             "l1": Directive("number", "%l1 0.1", "The L1 penalty, CRFsuite's c1.", "0", bounds=(0.0, 1e6)),
             **_whole("cutoff", 2, "Drops features that occur fewer times than this.", 1, 1, 10**6),
