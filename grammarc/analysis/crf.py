@@ -16,6 +16,7 @@ class Crf(NamedTuple):
     l2: float
     cutoff: int
     iterations: int | None
+    fields: dict[str, tuple[tuple[str, ...], bool]]  # by span label: the lists with canonical forms, and if it is a number
 
 
 def check(section: Section, scope: Scope) -> Crf:
@@ -31,4 +32,14 @@ def check(section: Section, scope: Scope) -> Crf:
     for penalty in filter(None, map(section.directive, ("l1", "l2"))) if algorithm == "perceptron" else ():
         section.report(diagnostic("bad-directive", "a perceptron takes no penalty", penalty.place()))
     l1, l2, cutoff, iterations = map(section.number, ("l1", "l2", "cutoff", "iterations"))
-    return Crf(found, algorithm, l1, l2, int(cutoff), int(iterations) or None)
+    return Crf(found, algorithm, l1, l2, int(cutoff), int(iterations) or None, _fields(section, scope))
+
+
+def _fields(section: Section, scope: Scope) -> dict[str, tuple[tuple[str, ...], bool]]:
+    """A span fills its field as an earlier chunk section's capture of that name does."""
+    cascades = [checked for (kind, _), checked in scope.checked.items() if kind == "chunk"]
+    found = {field.name: (field.lists, field.is_number) for each in cascades for field in each.fields.values()}
+    for statement in section.directives.get("number", ()):
+        found |= {name.text: (found.get(name.text, [()])[0], True) for name in statement.node.argument}
+    section.lists.update(name for lists, _ in found.values() for name in lists)
+    return found

@@ -22,7 +22,7 @@ class Batch:
         "columns",
         "confidences",
         "lattices",
-        "pins",
+        "parts", "pins",
         "size",
         "spans",
         "trees",
@@ -38,6 +38,7 @@ class Batch:
         self.trees: dict[str, list[Tree | None]] = {}
         self.confidences: dict[str, list[float]] = {}
         self.lattices: dict[str, Any] = {}  # by column, that of its last `hmm` or `crf`
+        self.parts: dict[str, list[Batch]] = {}  # the same where each sentence has a lattice of its own
         self.pins: dict[str, Mapping[int, str]] = {}  # by column, the labels that the caller has fixed
         self._promised: dict[str, Callable[[Batch], list[str]]] = {}
         self._derived: dict[object, list[str]] = {}

@@ -67,15 +67,18 @@ class Model:
         return self.run(self.tokenizer.sentences(text))
 
     def run(
-        self, sentences: Iterable[SentenceLike], keep: Collection[str] = (), *, threads: int | None = None
+        self, sentences: Iterable[SentenceLike], keep: Collection[str] = (), *, confidence: bool = False, threads: int | None = None
     ) -> list[Sentence]:
-        """Runs every section. Columns in `keep` are taken from the input instead."""
+        """Runs every section. Columns in `keep` are taken from the input instead.
+
+        A `crf` with spans always gives confidences. With `confidence`, every other does too, which takes time.
+        """
         kept = frozenset([keep] if isinstance(keep, str) else keep)
         if kept not in self._jobs:
             goals = [stage for stage in self._stages if stage.name not in kept]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
         job = self._jobs[kept]
-        return job.many(sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns)), threads)
+        return job.many(sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns, confidence)), threads)
 
     def _with_fields(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
         sources = self._field_sources

@@ -78,10 +78,10 @@ class Job:
         batch = Batch.of_rows(given, (0, len(given))) if type(given) is list else None
         return batch or Batch.of_sentences([self.pipeline.sentence(given)])
 
-    def sentences(self, batch: Batch, columns: Iterable[str]) -> Sequence[Sentence]:
+    def sentences(self, batch: Batch, columns: Iterable[str], confidence: bool = False) -> Sequence[Sentence]:
         """Of a batch that has been run."""
         for stage in self.goals:
-            stage.finish(batch)
+            stage.finish(batch, confidence)
         return batch.sentences([name for name in columns if name in batch])
 
     @collector_paused()

@@ -51,7 +51,7 @@ class Stage:
     def apply(self, batch: Batch) -> None:
         raise NotImplementedError
 
-    def finish(self, batch: Batch) -> None:
+    def finish(self, batch: Batch, confidence: bool) -> None:
         """Adds what only whole Sentences show, once every section has run."""
 
 

@@ -1,0 +1,137 @@
+"""A section's templates and their weights, checked and arranged as the feature kernels take them."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grammarc.core import limits
+from grammarc.core.conditions import Value
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.conditions import Conditions, Memo
+from grammarc.runtime.kernels import jit
+from grammarc.runtime.kernels.features import Templates, Weights, find_keys, number_keys, score_keys
+from grammarc.runtime.kernels.lanes import LANES
+from grammarc.runtime.tables import Tables
+
+Integers = NDArray[Any]
+
+
+class Extractor:
+    """Gives the key of each template at each token. Every function runs once for each distinct text."""
+
+    def __init__(self, tables: Tables, name: str, conditions: Conditions) -> None:
+        """A template is a seed and factors. A factor is a condition, or a value and an offset."""
+        templates = tables.facts[name]
+        self.count, self._conditions = len(templates), conditions
+        factors = [factor for _, own in templates for factor in own]
+        read = [None if isinstance(factor, int) else Value.from_json(factor[0]) for factor in factors]
+        columns: dict[str, list[Value]] = {}
+        for value in dict.fromkeys(filter(None, read)):
+            columns.setdefault(value.column, []).append(value)
+        tables.require(columns.keys() <= {"word", *tables.strings("reads")}, name)
+        before = dict(zip(columns, accumulate(map(len, columns.values()), initial=0)))
+        rows = [
+            (before[value.column], len(columns[value.column]), columns[value.column].index(value), int(factor[1]))
+            if value
+            else (0, 0, int(conditions.entries(tables, [factor])[0]), 0)
+            for factor, value in zip(factors, read)
+        ]
+        tables.require(all(abs(row[3]) <= limits.OFFSET**2 for row in rows), name)
+        self._values, self._has_conditions = sum(map(len, columns.values())), None in read
+        self._columns = [(column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()]
+        self._templates = Templates(
+            np.array([seed | 1 for seed, _ in templates], np.int64),
+            np.array([0, *accumulate(len(own) for _, own in templates)], np.int64),
+            np.array(rows, np.int64).ravel(),
+            conditions.program,
+        )
+
+    def keys(self, batch: Batch) -> Integers:
+        keys, hashes = np.empty(batch.size * self.count, np.int64), np.empty(batch.size * self._values, np.int64)
+        bits = self._conditions.bits(batch) if self._has_conditions else bytearray(1)
+        jit.expect(40 * len(keys))
+        for may_join in (True, False):
+            text = bytearray()
+            for column, pieces, is_plain in self._columns if batch.size else ():
+                texts = batch.compared(column)
+                if is_plain and may_join:
+                    text += "\0".join(texts).encode("utf-8", "surrogatepass")
+                    text.append(0)
+                else:
+                    text += b"".join(pieces.of_each(texts))
+            if find_keys(self._templates, text, hashes, bits, batch.bounds, keys):
+                break
+        return keys
+
+
+def _pieces(values: Sequence[Value]) -> Callable[[str], bytes]:
+    functions = [value.function() for value in values]
+
+    def pieces(text: str) -> bytes:
+        results = [function(text) for function in functions]
+        if (joined := "\0".join(results)).count("\0") >= len(results):
+            joined = "\0".join([result.replace("\0", "\1") for result in results])
+        return (joined + "\0").encode("utf-8", "surrogatepass")
+
+    return pieces
+
+
+def numbered(keys: Integers, expected: int) -> tuple[Integers, Integers, Integers]:
+    """Each key's number among the distinct ones, where each of those first comes, and their hash table."""
+    numbers = np.empty(len(keys), np.int32)
+    jit.expect(10 * len(keys))
+    while True:
+        table, firsts = np.zeros(2 << (2 * expected + 1).bit_length(), np.int64), np.empty(expected, np.int64)
+        if (count := number_keys(keys, table, numbers, firsts)) >= 0:
+            return numbers, firsts[:count], table
+        expected = 4 * expected + 1
+
+
+def dense_enough(sizes: Integers, width: int) -> NDArray[np.bool_]:
+    """Whether adding a whole row is as quick as going through a list of this size."""
+    return sizes >= max(2, width // LANES)
+
+
+def weights_of(first: Integers, target: Integers, value: NDArray[Any], dense: int, width: int) -> Weights:
+    """The first `dense` attributes get whole rows too."""
+    rows = np.zeros(dense * width, value.dtype)
+    rows[cells_of(first, target, dense, width)] = value[: first[dense]]
+    return Weights(dense, width, rows, first, target, value)
+
+
+def cells_of(first: Integers, target: Integers, dense: int, width: int) -> Integers:
+    """Where the features of the dense attributes lie in their rows."""
+    cells: Integers = np.repeat(np.arange(dense) * width, np.diff(first[: dense + 1])) + target[: first[dense]]
+    return cells
+
+
+class Scorer:
+    """Turns keys into a row of scores for each token."""
+
+    def __init__(self, tables: Tables, name: str, conditions: Conditions, base: NDArray[np.float64]) -> None:
+        self.extractor, self._base = Extractor(tables, name, conditions), base
+        self._keys = tables.array(f"{name}_keys", np.int64)
+        sizes, target = tables.arrays[f"{name}_sizes"], tables.arrays[f"{name}_targets"]
+        value = tables.array(f"{name}_weights", np.float32)
+        tables.require(all(each.dtype.kind == "u" and each.ndim == 1 for each in (sizes, target)), name)
+        tables.require(len(sizes) == len(self._keys) and sizes.max(initial=0) <= len(value) < 2**32, name)
+        tables.require(sizes.sum() == len(target) == len(value) and target.max(initial=0) < len(base), name)
+        tables.require(np.isfinite(value).all() and (self._keys & 1).all(), name)
+        self._lists = np.append(0, np.cumsum(sizes)).astype(np.uint32), target.astype(np.uint32), value
+        # Attributes with many features come first.
+        self._dense = int(np.argmin(np.append(dense_enough(sizes, len(base)), False)))
+
+    @cached_property
+    def _index(self) -> tuple[Integers, Weights]:
+        return numbered(self._keys, len(self._keys))[2], weights_of(*self._lists, self._dense, len(self._base))
+
+    def scores(self, batch: Batch, spare: int = 0) -> NDArray[np.float64]:
+        """With `spare` rows after the tokens' that hold just the base."""
+        scores = np.empty((batch.size + spare) * len(self._base))
+        jit.expect(len(scores) * (1 + self.extractor.count))
+        score_keys(*self._index, self.extractor.keys(batch), self.extractor.count, self._base, scores)
+        return scores

@@ -1,0 +1,136 @@
+"""Feature templates without feature strings.
+
+An *attribute* is a template with the values that it reads at a token, and is known by a 64-bit hash of those,
+its *key*. A *feature* is an attribute with a label, and has a weight.
+"""
+
+from typing import NamedTuple
+
+from grammarc.runtime.kernels import lanes
+from grammarc.runtime.kernels.conditions import holds
+from grammarc.runtime.kernels.jit import Array, Kernel, helper
+from grammarc.runtime.kernels.lanes import LANES
+
+# The numbers of one factor. It reads `hashes[BEFORE · size + token · COUNT + INDEX]` at the token plus OFFSET,
+# unless COUNT is 0: then INDEX is a condition.
+_BEFORE, _COUNT, _INDEX, _OFFSET = range(4)
+FACTOR = 4
+_ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
+
+
+class Templates(NamedTuple):
+    seeds: Array  # [template]
+    first: Array  # [template + 1] where its factors begin
+    factors: Array  # [FACTOR · factor]
+    program: Array  # the conditions
+
+
+class Weights(NamedTuple):
+    """Attributes below `dense` have a whole row, and the others a list of (target, value)."""
+
+    dense: int
+    width: int
+    rows: Array  # [attribute · width + label]
+    first: Array  # [attribute + 1] where its list begins
+    target: Array
+    value: Array
+
+
+@helper
+def _mixed(key: int, value: int) -> int:
+    key = lanes.wrapped((key ^ value) * _ODD)
+    return key ^ (key >> 32 & 0xFFFFFFFF)
+
+
+@helper
+def _hash_pieces(text: Array, hashes: Array) -> bool:
+    """Hashes each piece of the text that a NUL ends. False if they are not as many as `hashes`."""
+    piece, running = 0, _ODD
+    for byte in text:
+        if piece == len(hashes):
+            return False
+        hashes[piece] = running
+        running = lanes.wrapped((running ^ byte) * 0x100000001B3) if byte else _ODD
+        piece += byte == 0
+    return piece == len(hashes)
+
+
+@Kernel
+def find_keys(templates: Templates, text: Array, hashes: Array, bits: Array, bounds: Array, keys: Array) -> bool:
+    """Fills `keys[token · templates + template]`, none of them 0. False if a value in the text holds a NUL."""
+    if not _hash_pieces(text, hashes):
+        return False
+    size, count = bounds[len(bounds) - 1], len(templates.seeds)
+    for sentence in range(len(bounds) - 1):
+        first, end = bounds[sentence], bounds[sentence + 1]
+        for template in range(count):
+            for token in range(first, end):
+                keys[token * count + template] = templates.seeds[template]
+            for factor in range(templates.first[template], templates.first[template + 1]):
+                row = FACTOR * factor
+                step, offset = templates.factors[row + _COUNT], templates.factors[row + _OFFSET]
+                index = templates.factors[row + _INDEX]
+                origin = templates.factors[row + _BEFORE] * size + index
+                for token in range(first, end):
+                    other = token + offset
+                    if step == 0:
+                        value = 1 + holds(templates.program, index, bits, size, token, first, end)
+                    elif first <= other < end:
+                        value = hashes[origin + other * step]
+                    else:  # as in CRF++, each place past the edge is a value of its own
+                        value = other - first if other < first else other - end + 1
+                    keys[token * count + template] = _mixed(keys[token * count + template], value) | 1
+    return True
+
+
+@helper
+def _slot(table: Array, key: int) -> int:
+    """Where a key is or belongs in a table of (key, number) pairs, whose size is a power of two."""
+    mask = len(table) - 2
+    slot = key >> 20 & mask
+    while table[slot] != key and table[slot] != 0:
+        slot = (slot + 2) & mask
+    return slot
+
+
+@Kernel
+def number_keys(keys: Array, table: Array, numbers: Array, firsts: Array) -> int:
+    """Numbers distinct keys from 0, and notes where each comes first. Returns how many, or -1 if `firsts` is full."""
+    count = 0
+    for at in range(len(keys)):
+        slot = _slot(table, keys[at])
+        if table[slot] == 0:
+            if count == len(firsts):
+                return -1
+            table[slot], table[slot + 1], firsts[count] = keys[at], count + 1, at
+            count += 1
+        numbers[at] = table[slot + 1] - 1
+    return count
+
+
+@helper
+def add_scores(weights: Weights, attributes: Array, low: int, high: int, scores: Array, at: int) -> None:
+    """Adds the weights of `attributes[low:high]`, where -1 is none, to the row of scores."""
+    for number in range(low, high):
+        attribute = attributes[number]
+        if attribute >= weights.dense:
+            for entry in range(weights.first[attribute], weights.first[attribute + 1]):
+                scores[at + weights.target[entry]] += weights.value[entry]
+        elif attribute >= 0:
+            for block in range(0, weights.width, LANES):
+                row = lanes.load(weights.rows, attribute * weights.width + block)
+                lanes.store(scores, at + block, lanes.load(scores, at + block) + row)
+
+
+@Kernel
+def score_keys(table: Array, weights: Weights, keys: Array, count: int, base: Array, scores: Array) -> None:
+    """Each token's scores are `base` plus the weights of its `count` keys, which are overwritten."""
+    # Look-ups come first, so that many can wait for memory at once.
+    for at in range(len(keys)):
+        keys[at] = table[_slot(table, keys[at]) + 1] - 1
+    size = len(base)
+    for token in range(len(scores) // size):
+        for block in range(0, size, LANES):
+            lanes.store(scores, token * size + block, lanes.load(base, block))
+        if token * count < len(keys):
+            add_scores(weights, keys, token * count, (token + 1) * count, scores, token * size)
