@@ -57,6 +57,7 @@ EVERYWHERE = {
 }
 
 _ANY_CASE = Directive("no", "%any-case", "Makes every literal match in any case.")
+_NORMALIZE = Directive("no", "%normalize", "Makes weights relative, so that they can be counts.")
 _NUMBER = Directive(
     "keywords", "%number quantity", "Gives these fields as numbers where their text is one.", repeats=True
 )
@@ -92,7 +93,7 @@ KINDS = {
             "start": Directive(
                 "symbols", "%start S | Q", "The start symbols. Without it, the first rule's left side starts."
             ),
-            "normalize": Directive("no", "%normalize", "Makes weights relative, so that they can be counts."),
+            "normalize": _NORMALIZE,
             "label": Directive(
                 "keywords", "%label NP Subject Object", "Trees show the later symbols as the first.", repeats=True
             ),
@@ -152,6 +153,7 @@ KINDS = {
         {
             "start": Directive("symbols", "%start Rain [0.6] | Sun", "The first state. Without it, all are as likely."),
             "end": Directive("symbols", "%end Rain [0.1]", "The weight of ending, which counts among the transitions."),
+            "normalize": _NORMALIZE,
             **_TRAINED,
             **_whole("order", 1, "How many earlier labels a trained model looks at.", 2, 1, 2),
             "smoothing": Directive(

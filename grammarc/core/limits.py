@@ -14,8 +14,10 @@ MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
 TREE_NODES = 2_000_000
+BRILL_CONTEXTS = 2_000
 LABELS = 2_000
 TRAINING_BYTES = 8 << 30
+HMM_BYTES = 1 << 30
 CACHE_BYTES = 2 << 30
 WORKSPACE_ENTRIES = 50_000
 LIVE_SECONDS = 30
@@ -37,8 +39,10 @@ STATED = {
     "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
+    "Brill templates, with each range of offsets spelt out": f"{BRILL_CONTEXTS:,}",
     "Labels of a trained tagger": f"{LABELS:,}",
-    "Memory to train a CRF, as estimated beforehand": f"{TRAINING_BYTES >> 30} GiB",
+    "Memory to train a CRF or Brill rules, as estimated beforehand": f"{TRAINING_BYTES >> 30} GiB",
+    "One table of an HMM: 8 bytes for each label, times its label pairs, suffixes or words": f"{HMM_BYTES >> 30} GiB",
     "The training cache, which drops what was used longest ago": f"{CACHE_BYTES >> 30} GiB",
     "Characters in a sentence or line of raw text": f"{RAW_CHARACTERS:,}",
     "Characters in a sentence of any other corpus format": f"{ANNOTATED_CHARACTERS:,}",
