@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grammarc.analysis import training
 from grammarc.analysis.conditions import Reader, is_impossible
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
@@ -16,16 +17,18 @@ from grammarc.syntax.nodes import Run, Statement
 class Lexicon(NamedTuple):
     entries: list[tuple[Condition, tuple[str, ...]]]  # by precedence, each with its tags, likeliest first
     overrides: bool  # whether a token that it does not match keeps an earlier tag
+    literals: list[Terminal]  # of the first entries
 
 
 def check(section: Section, scope: Scope) -> Lexicon:
+    training.require_labels(section)
     written = [(statement, run) for statement in section.rules for run in statement.node.left]
     written.sort(key=lambda each: (each[1].terminal.kind != "word", -_spaces(each[1].terminal)))
     tags = {id(statement): labels(section, statement, statement.node.right) for statement in section.rules}
     overrides = section.name in scope.labels or section.name in scope.inputs
     if overrides:
         section.reads.add(section.name)
-    entries = []
+    entries, literals = [], []
     earlier: dict[Terminal, tuple[Statement, Run]] = {}
     for statement, run in written:
         if isinstance(run.symbols[0], str):
@@ -42,12 +45,13 @@ def check(section: Section, scope: Scope) -> Lexicon:
         else:
             earlier[folded if terminal.any_case else terminal] = (statement, run)
             entries.append((condition, tags[id(statement)]))
+            literals += [terminal] * (terminal.kind == "word")
     if not overrides:
         scope.labels[section.name] = set() if any(condition == ALWAYS for condition, _ in entries) else {BLANK}
     scope.give(section.name, (tag for _, own in entries for tag in own))
-    if section.broken:
+    if section.broken or section.directive("train"):
         scope.labels[section.name] = None
-    return Lexicon(entries, overrides)
+    return Lexicon(entries, overrides, literals)
 
 
 def _spaces(terminal: Terminal) -> int:

@@ -62,5 +62,5 @@ def plural(count: int, noun: str) -> str:
 def quote(word: str) -> str:
     """The word as a .grm literal."""
     mark = '"' if "'" in word and '"' not in word else "'"
-    escaped = re.sub(r"""\\(?=[\\'"]|$)""", r"\\\\", word).replace(mark, "\\" + mark)
+    escaped = re.sub(r"""\\(?=[\\'"‘’“”]|$)""", r"\\\\", word).replace(mark, "\\" + mark)
     return mark + escaped + mark

@@ -1,14 +1,17 @@
-"""Grammars as .grm text."""
+"""Rules as .grm text."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
+from grammarc.core.conditions import FUNCTIONS, Read
 from grammarc.core.terminals import Terminal
-from grammarc.core.text import width
+from grammarc.core.text import comparable, printable, quote, width
 from grammarc.syntax.spelling import EMPTY, write_name
 
 Symbols = Sequence[str | Terminal]
 _LINE = 100
+_WORDS = ("if", "and", "or")
 
 
 def symbols(rhs: Symbols) -> str:
@@ -36,3 +39,27 @@ def rule(lhs: str, alternatives: Iterable[str]) -> Iterator[str]:
         line += f"{bar} {text}"
         bar = " |"
     yield line
+
+
+def is_literal(text: str) -> bool:
+    """Whether a literal can stand for the text."""
+    return bool(text.strip()) and text == comparable(printable(text))
+
+
+def label(text: str) -> str:
+    return text if re.fullmatch(r"[A-Za-z]\w*(?:-\w+)*", text, re.ASCII) and text.lower() not in _WORDS else quote(text)
+
+
+def read(factor: Read) -> str:
+    text = factor.value.column
+    for name, *arguments in factor.value.calls:
+        text = f"{name}({', '.join([text, *map(_argument, FUNCTIONS[name].parameters, arguments)])})"
+    if factor.low < factor.high:
+        return f"{text}[{factor.low}..{factor.high}]"
+    return f"{text}[{factor.low}]" if factor.low else text
+
+
+def _argument(kind: str, value: str | int) -> str:
+    if kind == "regex":
+        return "/" + re.sub(r"(\\.)|/", lambda found: found[1] or r"\/", str(value)) + "/"
+    return quote(str(value)) if kind == "word" else str(value)
