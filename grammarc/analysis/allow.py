@@ -9,7 +9,7 @@ from grammarc.syntax.nodes import Directive, Statement
 
 # `probability-sum` is here for its warning.
 ALLOWABLE = [code for code, about in CODES.items() if about.severity != "error"]
-ALLOWABLE += ["undefined-symbol", "probability-sum"]
+ALLOWABLE += ["undefined-symbol", "unparsed-data", "probability-sum"]
 
 
 def from_caller(codes: Iterable[str]) -> set[str]:

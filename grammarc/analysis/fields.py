@@ -21,7 +21,7 @@ def repeated_items(order: list[Item]) -> set[int]:
     """The ids of the items, given parents first, that lie under a repetition."""
     found: set[int] = set()
     for item in order:
-        if id(item) in found or (isinstance(item, Repeat) and item.most not in (0, 1)):
+        if id(item) in found or (isinstance(item, Repeat) and item.most != 0 and (item.least, item.most) != (0, 1)):
             found.update(map(id, nodes.children(item)))
     return found
 

@@ -63,6 +63,7 @@ def _ingredients(context: Context, scope: Scope) -> Iterator[bytes]:
     # Which file a rule is in decides the start symbol.
     depths = [section.depths[each.path] for each in section.statements]
     yield ascii((section.kind, section.name, sorted(section.reads), text, depths)).encode()
+    yield bytes(["unparsed-data" in section.allowed])
     yield ascii([each.facts["fields"] for each in context.earlier if each.kind == "chunk" and each.facts["fields"]]).encode()
     needed = {id(each) for data in section.data for each in suppliers(context, columns_of(data))}
     lists = section.lists.union(*(each.facts["lists"] for each in context.earlier if id(each) in needed))
