@@ -17,6 +17,7 @@ from grammarc.analysis.program import analyse
 from grammarc.cfg import cnf
 from grammarc.cfg.grammar import precise
 from grammarc.compiler.model import build
+from grammarc.corpus.scores import Tally, add_trees
 
 _ALLOW = ["undefined-symbol"]
 _NLTK_SCRIPT = """import nltk, sys
@@ -62,25 +63,17 @@ def _llncky(folder: Path, counts: Counter, sentences: list[list[str]]) -> tuple[
 
 
 def _summary(parses: list, gold: list[nltk.Tree]) -> str:
-    matched = proposed = 0
+    tally = Tally()
     for parse, tree in zip(parses, gold):
         if parse:
             parse[1].un_chomsky_normal_form()
-            matched += (_brackets(parse[1]) & _brackets(tree)).total()
-            proposed += _brackets(parse[1]).total()
-    f1 = 200 * matched / (proposed + sum(_brackets(tree).total() for tree in gold))
+        add_trees(tally, _ours(tree), parse and _ours(parse[1]), tree.leaves())
     parsed = [parse[0] for parse in parses if parse]
-    return f"{len(parsed)} of {len(gold)} parse, -ln p {-sum(parsed):.3f}, F1 {f1:.2f}"
+    return f"{len(parsed)} of {len(gold)} parse, -ln p {-sum(parsed):.3f}, F1 {100 * tally.total().f1:.2f}"
 
 
-def _brackets(tree: nltk.Tree) -> Counter:
-    """As evalb counts them: without the root, the tags and punctuation."""
-    leaves = [leaf for leaf in tree.treepositions("leaves") if tree[leaf] not in (",", ":", ".", "``", "''")]
-    nodes = [node for node in tree.treepositions()[1:] if isinstance(tree[node], nltk.Tree)]
-    nodes = [node for node in nodes if list(tree[node]) != [tree[node].label()]]
-    spans = [[n for n, leaf in enumerate(leaves) if leaf[: len(node)] == node] for node in nodes]
-    labels = [tree[node].label().replace("PRT", "ADVP") for node in nodes]
-    return Counter((label, span[0], span[-1]) for label, span in zip(labels, spans) if span)
+def _ours(tree: nltk.Tree) -> grammarc.Tree:
+    return grammarc.Tree(tree.label(), [child if isinstance(child, str) else _ours(child) for child in tree])
 
 
 @benchmark

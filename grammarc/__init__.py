@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from grammarc.runtime.model import Model as Model
     from grammarc.runtime.model import load as load
     from grammarc.runtime.parser import Parser as Parser
+    from grammarc.workbench.evaluate import evaluate as evaluate
     from grammarc.workbench.transform import transform as transform
 
 _EXPORTS = {
@@ -40,6 +41,7 @@ _EXPORTS = {
     "runtime.labellers": ["Chunker", "Tagger"],
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
+    "workbench.evaluate": ["evaluate"],
     "workbench.transform": ["transform"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

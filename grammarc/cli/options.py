@@ -29,6 +29,10 @@ def source_options(command: F) -> F:
     return encoding(allow(command))
 
 
+def split_names(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
+    return None if value is None else value.replace(",", " ").split()
+
+
 @contextmanager
 def wrong_call() -> Iterator[None]:
     """An InputError in here is a fault of the command line, not of the user's files."""

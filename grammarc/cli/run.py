@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grammarc.cli.options import open_model, source_options, wrong_call
+from grammarc.cli.options import open_model, source_options, split_names, wrong_call
 from grammarc.cli.progress import progress
 from grammarc.core.errors import InputError
 from grammarc.core.modelfile import is_model
@@ -24,17 +24,13 @@ if TYPE_CHECKING:
 STANDARD = "-"
 
 
-def _names(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
-    return None if value is None else value.replace(",", " ").split()
-
-
 @click.command()
 @click.argument("model", type=click.Path())
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option("--from", "reads", type=click.Choice(READABLE), help="Default: by suffix, or else text.")
 @click.option("--to", type=click.Choice(list(FORMATS)), help="Default: by suffix; table on a terminal; or else jsonl.")
-@click.option("--columns", metavar="NAMES", callback=_names, help="The columns of conll, as word,_,chunk.")
-@click.option("--output-columns", metavar="NAMES", callback=_names, help="The columns to write. Default: all.")
+@click.option("--columns", metavar="NAMES", callback=split_names, help="The columns of conll, as word,_,chunk.")
+@click.option("--output-columns", metavar="NAMES", callback=split_names, help="The columns to write. Default: all.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Use this column as given. May be repeated.")
 @click.option("--section", metavar="NAME", help="Whose tree or spans penn, svg and html show.")
 @click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False), help="Default: standard output.")

@@ -1,7 +1,7 @@
 """The formats that are only looked at: a `table` for a terminal, `svg` and `html`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from zlib import crc32
 
@@ -40,20 +40,22 @@ dd { margin: 0 }
 def write_table(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     for sentence in sentences:
         names = layout.columns or list(sentence.columns)
-        parts = [_aligned([names, *zip(*(column(sentence, name) for name in names))])]
+        parts = [aligned([names, *zip(*(column(sentence, name) for name in names))])]
         # A column shows only the outermost spans.
         if spans := [(span.label, span.text) for spans in sentence.chunks.values() for span in spans]:
-            parts.append(_aligned(spans))
+            parts.append(aligned(spans))
         parts += [tree.draw() if tree else f"{printable(name)}: no parse" for name, tree in sentence.trees.items()]
         if sentence.fields:
-            parts.append(_aligned([(f"{name}:", shown(value)) for name, value in sentence.fields.items()]))
+            parts.append(aligned([(f"{name}:", shown(value)) for name, value in sentence.fields.items()]))
         yield _REORDERING.sub("\ufffd", "\n\n".join(parts)) + "\n\n"
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
+    """`right` has the numbers of the columns to align on that side."""
     safe = [[_REORDERING.sub("\ufffd", printable(re.sub(r"[\t\r\n]", " ", cell))) for cell in row] for row in rows]
     sizes = [max(map(width, cells)) for cells in zip(*safe)]
-    lines = ("  ".join(cell + " " * (size - width(cell)) for cell, size in zip(row, sizes)) for row in safe)
+    pads = [(str.rjust if number in right else str.ljust, size) for number, size in enumerate(sizes)]
+    lines = ("  ".join(pad(c, size + len(c) - width(c)) for c, (pad, size) in zip(row, pads)) for row in safe)
     return "\n".join(line.rstrip(" ") for line in lines)
 
 

@@ -43,6 +43,11 @@ class Model:
         return [(tables.kind, tables.name) for tables in self._tables]
 
     @property
+    def tables(self) -> Sequence[Tables]:
+        """The compiled sections, for tools. Their content is no stable interface."""
+        return self._tables
+
+    @property
     def columns(self) -> list[str]:
         """The columns that the model sets."""
         return list(dict.fromkeys(column for stage in self._stages for column in stage.writes))
@@ -67,7 +72,12 @@ class Model:
         return self.run(self.tokenizer.sentences(text))
 
     def run(
-        self, sentences: Iterable[SentenceLike], keep: Collection[str] = (), *, confidence: bool = False, threads: int | None = None
+        self,
+        sentences: Iterable[SentenceLike],
+        keep: Collection[str] = (),
+        *,
+        confidence: bool = False,
+        threads: int | None = None,
     ) -> list[Sentence]:
         """Runs every section. Columns in `keep` are taken from the input instead.
 
@@ -78,7 +88,9 @@ class Model:
             goals = [stage for stage in self._stages if stage.name not in kept]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
         job = self._jobs[kept]
-        return job.many(sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns, confidence)), threads)
+        return job.many(
+            sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns, confidence)), threads
+        )
 
     def _with_fields(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
         sources = self._field_sources

@@ -1,0 +1,157 @@
+"""Scoring a section of a model against gold data."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from grammarc.core import iob, limits
+from grammarc.core.errors import InputError
+from grammarc.core.files import PathLike
+from grammarc.core.kinds import pick
+from grammarc.core.sentence import BLANK, Sentence, SentenceLike, as_sentence
+from grammarc.core.text import listing
+from grammarc.core.tree import Tree
+from grammarc.corpus.formats import READABLE, by_suffix
+from grammarc.corpus.reading import read
+from grammarc.corpus.scores import Mistake, Score, Tally, add_trees
+from grammarc.corpus.trees import TREEBANK
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.model import Model
+from grammarc.runtime.pipeline import sentences_of
+from grammarc.runtime.seen import were_seen
+
+Unit = Literal["labels", "spans", "brackets"]
+_GROUP = 1000  # sentences in memory at once
+
+
+class Evaluation(NamedTuple):
+    section: str
+    unit: Unit  # what `total`, `labels` and `mistakes` count
+    sentences: int
+    tokens: int
+    exact: int  # sentences without a mistake
+    total: Score
+    labels: dict[str, Score]
+    mistakes: list[Mistake]
+    accuracy: float | None = None  # of tokens' labels
+    unknown: int | None = None  # tokens whose word was not in the training data
+    unknown_accuracy: float | None = None
+    unparsed: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "total": self.total.to_json(),
+            "labels": {label: score.to_json() for label, score in self.labels.items()},
+            "mistakes": [mistake._asdict() for mistake in self.mistakes],
+        }
+
+
+def evaluate(
+    model: Model,
+    gold: PathLike | Iterable[SentenceLike],
+    section: str | None = None,
+    *,
+    format: str | None = None,
+    columns: Sequence[str] | None = None,
+    encoding: str = "utf-8",
+    max_length: int | None = None,
+) -> Evaluation:
+    """Scores a column or a grammar against a corpus file, or against sentences that have the right answers."""
+    name = scored(model, section)
+    if isinstance(gold, str | os.PathLike):
+        sentences = read(gold, format or gold_format(gold), columns=columns, encoding=encoding)
+    else:
+        sentences = (each if isinstance(each, Sentence) else as_sentence(each) for each in sentences_of(gold))
+    chosen = (each for each in sentences if len(each) and (max_length is None or len(each) <= max_length))
+    groups = iter(lambda: list(islice(chosen, _GROUP)), [])
+    found = (_grammar if ("grammar", name) in model.sections else _column)(model, name, groups)
+    if not found.sentences:
+        raise InputError("the gold data has no sentences to score")
+    return found
+
+
+def scored(model: Model, section: str | None) -> str:
+    """The column or grammar that a caller means."""
+    names = [name for kind, name in model.sections if kind not in ("list", "tokens", "let")]
+    return pick("section to score", dict.fromkeys(names if section is None else names + model.columns), section)
+
+
+def gold_format(path: PathLike) -> str:
+    """Raw text holds no answers, so a file of unknown suffix is taken for columns."""
+    found = by_suffix(path)
+    return found if found in READABLE else "conll"
+
+
+def _column(model: Model, name: str, groups: Iterator[list[Sentence]]) -> Evaluation:
+    tagger, labels, spans = model.tagger(name), Tally(), Tally()
+    own = [tables for tables in model.tables if tables.name == name]
+    if own and name in own[0].facts["reads"]:
+        raise InputError(f"the model only revises `{name}`, so scoring it needs a tagger before that section")
+    trained = [tables.array("seen", np.uint32) for tables in own if "seen" in tables.arrays]
+    sentences = unknown = unknown_right = 0
+    for group in groups:
+        gold = [_answers(sentence, name) for sentence in group]
+        hidden = [_without(sentence, name) for sentence in group]
+        found = tagger.tag_many(hidden)
+        sentences += len(group)
+        for sentence, expected, given in zip(group, gold, found):
+            labels.add_labels(expected, given, sentence["word"])
+            spans.add(iob.spans(expected), iob.spans(given), sentence["word"])
+        if trained:
+            words = [word for sentence in group for word in sentence["word"]]
+            new = ~were_seen(np.concatenate(trained), Batch({"word": words}, (0, len(words))))
+            unknown += int(new.sum())
+            unknown_right += sum(a == b for a, b, is_new in zip(chain(*gold), chain(*found), new.tolist()) if is_new)
+    is_chunked = ("chunk", name.removesuffix(".fields")) in model.sections
+    has_spans = is_chunked or iob.follows_a_scheme([label for label in labels.labels() if label != BLANK])
+    total = labels.total()
+    result = _summary(name, "spans" if has_spans else "labels", spans if has_spans else labels, sentences, total.gold)
+    return result._replace(
+        accuracy=total.recall,
+        unknown=unknown if trained else None,
+        unknown_accuracy=unknown_right / unknown if unknown else None,
+    )
+
+
+def _answers(sentence: Sentence, name: str) -> list[str]:
+    if name in sentence:
+        return sentence[name]
+    if name in sentence.chunks:
+        return iob.labels(len(sentence), [(span.label, span.start, span.end) for span in sentence.chunks[name]])
+    known = listing([f"`{column}`" for column in sentence.columns])
+    raise InputError(f"the gold data has no `{name}` column, only {known}; name its columns, as in word,{name}")
+
+
+def _without(sentence: Sentence, name: str) -> Sentence:
+    columns = {column: cells for column, cells in sentence.columns.items() if column != name}
+    return Sentence(columns, sentence.source, sentence.bounds, sentence.origin)
+
+
+def _grammar(model: Model, name: str, groups: Iterator[list[Sentence]]) -> Evaluation:
+    parser, tally = model.parser(name), Tally()
+    over_tags = any(tables[:2] == ("grammar", name) and "tag" in tables.facts["reads"] for tables in model.tables)
+    sentences = tokens = unparsed = 0
+    for group in groups:
+        gold = [_gold_tree(sentence, name) for sentence in group]
+        trees = iter(parser.parse_many(each for each in group if len(each) <= limits.SENTENCE_TOKENS))
+        for sentence, expected in zip(group, gold):
+            tree = next(trees) if len(sentence) <= limits.SENTENCE_TOKENS else None
+            add_trees(tally, expected, tree, sentence.columns.get("tag", [BLANK] * len(sentence)), over_tags)
+            sentences, tokens, unparsed = sentences + 1, tokens + len(sentence), unparsed + (tree is None)
+    return _summary(name, "brackets", tally, sentences, tokens)._replace(unparsed=unparsed)
+
+
+def _gold_tree(sentence: Sentence, name: str) -> Tree:
+    tree = sentence.trees.get(TREEBANK) or sentence.trees.get(name)
+    if tree is None:
+        raise InputError(f"scoring the grammar `{name}` needs gold trees, such as the `penn` format has")
+    if len(tree.leaves()) != len(sentence):
+        raise InputError("a gold tree does not have the words of its sentence")
+    return tree
+
+
+def _summary(name: str, unit: Unit, tally: Tally, sentences: int, tokens: int) -> Evaluation:
+    return Evaluation(name, unit, sentences, tokens, tally.exact, tally.total(), tally.labels(), tally.mistakes())
