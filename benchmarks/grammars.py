@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nltk
 
+import grammarc
 from benchmarks.harness import NLTK_DATA
 from grammarc.core.text import quote
 from grammarc.syntax.spelling import write_name
@@ -50,17 +51,26 @@ def nltk_count(parser: nltk.ChartParser, words: list[str]) -> int:
         return 0
 
 
-def treebank(files: range) -> list[nltk.Tree]:
-    """Trees under ROOT, without function tags and empty nodes, and with each word replaced by its tag."""
+def _paths(files: range) -> list[Path]:
+    return [NLTK_DATA / "corpora" / "treebank" / "combined" / f"wsj_{number:04}.mrg" for number in files]
+
+
+def induced(over: str, markovised: bool) -> grammarc.Model:
+    """Our own grammar of the training files. Over tags, it is the one that `rule_counts` gives."""
+    lines = [f"%train {quote(str(path))}" for path in _paths(TRAIN)] + [f"%over {over}"]
+    return grammarc.compile_text("\n".join(lines + ["%horizontal 2", "%vertical 2"] * markovised))
+
+
+def treebank(files: range, words: bool = False) -> list[nltk.Tree]:
+    """Trees under ROOT, without function tags and empty nodes. Unless `words`, each word is replaced by its tag."""
 
     def stripped(tree: nltk.Tree) -> nltk.Tree | None:
         if isinstance(tree[0], str):
-            return None if tree.label() == "-NONE-" else nltk.Tree(tree.label(), [tree.label()])
+            return None if tree.label() == "-NONE-" else nltk.Tree(tree.label(), [tree[0] if words else tree.label()])
         children = [child for child in map(stripped, tree) if child]
         return nltk.Tree(re.split("[-=|]", tree.label())[0] or "ROOT", children) if children else None
 
-    folder = NLTK_DATA / "corpora" / "treebank" / "combined"
-    texts = ((folder / f"wsj_{number:04}.mrg").read_text() for number in files)
+    texts = (path.read_text() for path in _paths(files))
     return [stripped(tree) for text in texts for tree in nltk.Tree.fromstring(f"(FILE {text})")]
 
 

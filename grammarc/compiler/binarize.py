@@ -4,15 +4,23 @@ Rules of one symbol that begin alike share their first step, and rules that end 
 Unlike CNF this keeps empty and unit rules, so counts and trees are untouched.
 """
 
+from typing import NamedTuple
+
 from grammarc.cfg.grammar import ONE, Grammar, Production, Symbol, by_lhs
 
 # No written name holds a NUL.
 ROOT = "\0root"
 
 
-def binarize(grammar: Grammar) -> list[Production]:
+class Binary(NamedTuple):
+    rules: list[Production]
+    origins: dict[int, Production]  # for each rule that is used just when one of the author's is, that one
+
+
+def binarize(grammar: Grammar) -> Binary:
     """A terminal stands only alone on a right side. ROOT leads to the start symbols."""
     out = [Production(ROOT, (start,), weight) for start, weight in grammar.starts.items()]
+    origins = dict(enumerate(out))
     shared: dict[tuple[Symbol, ...], str] = {}
 
     def named(rhs: tuple[Symbol, ...]) -> str:
@@ -34,6 +42,7 @@ def binarize(grammar: Grammar) -> list[Production]:
             rule = branch[0]
             if isinstance(key, int):
                 out.append(Production(state, (node(rule.rhs[seen]),), rule.weight) if seen else rule)
+                origins[len(out) - 1] = rule
             elif len(branch) > 1:
                 rest = f"\0state{len(agenda)}"
                 agenda.append((rest, branch, seen + 1))
@@ -43,4 +52,5 @@ def binarize(grammar: Grammar) -> list[Production]:
                 for symbol in rule.rhs[-2:seen:-1]:
                     rest = named((node(symbol), rest))
                 out.append(Production(state, (node(key), rest), rule.weight))
-    return out
+                origins[len(out) - 1] = rule
+    return Binary(out, origins)

@@ -43,14 +43,14 @@ def log(probability: Decimal) -> float:
     return math.log(rough) if 1e-300 < rough < math.inf else float(probability.ln())
 
 
-def weigh(rules: Sequence[Production], visible: Collection[str], weighted: bool) -> list[Weight]:
-    """Each node that a tree shows costs one unit: smaller trees win ties, and no cycle is free."""
+def weigh(rules: Sequence[Production], written: Collection[str], weighted: bool) -> list[Weight]:
+    """Each node of a written symbol costs one unit: smaller trees win ties, and no cycle is free."""
     bases = {
         value: Weight(float(round(log(value) * _SCORE_UNITS)), value if weighted else ZERO, 1)
         for value in {rule.weight for rule in rules}
     }
     shown = {value: base._replace(score=base.score - 1) for value, base in bases.items()}
-    return [(shown if lhs in visible else bases)[value] for lhs, _, value in rules]
+    return [(shown if lhs in written else bases)[value] for lhs, _, value in rules]
 
 
 def empties(rules: Sequence[Production], weights: Sequence[Weight], weighted: bool) -> dict[str, Weight]:

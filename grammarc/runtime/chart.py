@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,11 +43,27 @@ def logprob(grammar: GrammarTables, edges: Edges) -> float:
         return _log_count(grammar, edges, rough_count(grammar, edges))
     if len(edges.first) == 1:
         return grammar.empty_logprob
+    return inside(grammar, edges).logprob
+
+
+class Inside(NamedTuple):
+    logprob: float
+    semiring: int  # SUM, or LOG_SUM where floats would not do
+    weights: NDArray[np.float64]  # of the links, in that semiring
+    cells: Cells
+
+
+def inside(grammar: GrammarTables, edges: Edges) -> Inside:
+    """The probabilities of a sentence that is not empty."""
+    cells = _fill(grammar, edges, SUM, grammar.link_probability)
     # Whatever underflowed on the way is far too small to show in a total this large.
-    total = _total(grammar, edges, SUM, grammar.link_probability)
-    if 1e-200 < total < math.inf:
-        return math.log(total)
-    return _total(grammar, edges, LOG_SUM, grammar.link_logprob) if total or accepts(grammar, edges) else -math.inf
+    if 1e-200 < (total := _root(grammar, cells, SUM)) < math.inf:
+        return Inside(math.log(total), SUM, grammar.link_probability, cells)
+    if not (total or accepts(grammar, edges)):
+        return Inside(-math.inf, SUM, grammar.link_probability, cells)
+    del cells  # two charts at once might not fit
+    cells = _fill(grammar, edges, LOG_SUM, grammar.link_logprob)
+    return Inside(_root(grammar, cells, LOG_SUM), LOG_SUM, grammar.link_logprob, cells)
 
 
 def rough_count(grammar: GrammarTables, edges: Edges) -> float:
@@ -96,14 +112,17 @@ def _coprimes() -> Iterator[int]:
 
 
 def _total(grammar: GrammarTables, edges: Edges, semiring: int, weights: NDArray[Any], modulus: int = 1) -> float:
-    cells = _fill(grammar, edges, semiring, weights, modulus)
+    return _root(grammar, _fill(grammar, edges, semiring, weights, modulus), semiring)
+
+
+def _root(grammar: GrammarTables, cells: Cells, semiring: int) -> float:
     return float(value(cells, grammar.links.nodes, grammar.root, 0, cells.length, zero_of(semiring)))
 
 
-def check_length(length: int) -> None:
+def check_length(length: int, what: str = "a sentence") -> None:
     if length > limits.SENTENCE_TOKENS:
         raise LimitError(
-            f"a sentence may have {limits.SENTENCE_TOKENS:,} tokens at most, and this one has {length:,}; "
+            f"{what} may have {limits.SENTENCE_TOKENS:,} tokens at most, and this one has {length:,}; "
             "is it several sentences?"
         )
 

@@ -15,6 +15,7 @@ from grammarc.runtime.kernels.chart import Cells, Edges, value
 from grammarc.runtime.kernels.forest import viable_prefix
 
 END = "the end of the sentence"
+_UNKNOWN = "an unknown word"
 _MOST_SUGGESTIONS = 5
 _LONGEST_RUN = 12
 
@@ -50,7 +51,9 @@ def _furthest(grammar: GrammarTables, edges: Edges, cells: Cells, words: list[st
         return [grammar.terminals[number] for number in dict.fromkeys(numbers)]
 
     whole = value(cells, arcs.nodes, root, 0, last, -math.inf) if last else arcs.empty_score[root]
-    expected = {last: [END] * bool(whole > -math.inf) + [str(terminal) for terminal in terminals_at(last)]}
+    kept = {grammar.terminals[number] for number in grammar.terminals.for_unknown}
+    names = [_UNKNOWN if terminal in kept else str(terminal) for terminal in terminals_at(last)]
+    expected = {last: [END] * bool(whole > -math.inf) + names}
     # A literal of several words may have been begun, and may reach further than anything whole.
     for start in range(max(0, last - _LONGEST_RUN), last + 1) if grammar.terminals.has_runs else ():
         for terminal in terminals_at(start):

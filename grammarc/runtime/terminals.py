@@ -14,6 +14,12 @@ from grammarc.runtime.stage import Shared
 from grammarc.runtime.tables import Tables
 
 
+def as_edges(found: list[tuple[int, int, int]], length: int) -> Edges:
+    """From each edge's start, end and terminal, in order."""
+    starts, ends, terminals = np.array(found, np.uint32).reshape(-1, 3).T.copy()
+    return Edges(starts.searchsorted(np.arange(length + 1)).astype(np.uint32), ends, terminals)
+
+
 class TerminalIndex:
     """Plain words are numbered first, and all other terminals after them."""
 
@@ -31,6 +37,9 @@ class TerminalIndex:
         self._conditions = Conditions(tables, shared)
         self._tested = [valid[number] for number, _ in tables.facts["entries"]]
         self._entries = self._conditions.entries(tables, [entry for _, entry in tables.facts["entries"]])
+        # Those of `%unknown`, in the order that they are tried.
+        self.for_unknown = [valid[number] for number, _ in tables.facts["unknown"]]
+        self._unknown_entries = self._conditions.entries(tables, [entry for _, entry in tables.facts["unknown"]])
 
     def __len__(self) -> int:
         return len(self._words) + len(self._others)
@@ -52,8 +61,19 @@ class TerminalIndex:
         found = [(start, start + 1, number) for start, number in enumerate(numbers) if number is not None]
         if self._literals or self._lists or self._tested:
             found = sorted({*found, *self._other_edges(batch)})
-        starts, ends, terminals = np.array(found, np.uint32).reshape(-1, 3).T.copy()
-        return Edges(starts.searchsorted(np.arange(batch.size + 1)).astype(np.uint32), ends, terminals)
+        if self.for_unknown:
+            found = sorted(found + self._unknown_edges(batch, {start for start, end, _ in found if end == start + 1}))
+        return as_edges(found, batch.size)
+
+    def _unknown_edges(self, batch: Batch, known: set[int]) -> list[tuple[int, int, int]]:
+        if len(known) == batch.size:
+            return []
+        firsts = self._conditions.first(self._unknown_entries, batch, self._conditions.bits(batch)).tolist()
+        return [
+            (start, start + 1, self.for_unknown[first])
+            for start, first in enumerate(firsts)
+            if start not in known and first < len(self.for_unknown)
+        ]
 
     def _other_edges(self, batch: Batch) -> list[tuple[int, int, int]]:
         literals = self._literals.matches(batch) if self._literals else ()

@@ -72,7 +72,7 @@ def zero_of(semiring: int) -> float:
 @helper
 def value(cells: Cells, nodes: int, node: int, start: int, end: int, zero: float) -> float:
     row = cells.rows[start * nodes + node]
-    found: float = cells.pool[_origin(row, start) + end] if end < row_end(row) else zero
+    found: float = cells.pool[row_origin(row, start) + end] if end < row_end(row) else zero
     return found
 
 
@@ -82,13 +82,13 @@ def row_end(row: int) -> int:
 
 
 @helper
-def _origin(row: int, start: int) -> int:
+def row_origin(row: int, start: int) -> int:
     """Where in the pool the row would hold the end 0."""
-    return (row >> _END_BITS) - _block(start + 1)
+    return (row >> _END_BITS) - block_of(start + 1)
 
 
 @helper
-def _block(end: int) -> int:
+def block_of(end: int) -> int:
     return end & -LANES
 
 
@@ -99,14 +99,14 @@ def _reduced(number: float, modulus: float) -> float:
 
 
 @helper
-def _times(semiring: int, modulus: float, a: float, b: float) -> float:
+def times(semiring: int, modulus: float, a: float, b: float) -> float:
     if semiring in (BEST, LOG_SUM):
         return a + b
     return a * b if semiring == SUM else _reduced(a * b, modulus)
 
 
 @helper
-def _plus(semiring: int, modulus: float, a: float, b: float) -> float:
+def plus(semiring: int, modulus: float, a: float, b: float) -> float:
     if semiring == BEST:
         return a if a > b else b
     if semiring == LOG_SUM:
@@ -137,8 +137,8 @@ def _add_row(
         for block in ends:
             for end in range(block, block + LANES):
                 if source[origin + end] != zero_of(semiring):
-                    term = _times(semiring, modulus, factor, source[origin + end])
-                    target[at + end] = _plus(semiring, modulus, target[at + end], term)
+                    term = times(semiring, modulus, factor, source[origin + end])
+                    target[at + end] = plus(semiring, modulus, target[at + end], term)
 
 
 @helper
@@ -188,15 +188,15 @@ def fill_rows(
     It stops early if the pool is full; the caller then brings a larger one.
     """
     zero, scratch, sources = zero_of(semiring), work.scratch, links.sources
-    width = _block(cells.length) + LANES
+    width = block_of(cells.length) + LANES
     for start in range(begin - 1, stop - 1, -1):
-        low, furthest = _block(start + 1), 0
+        low, furthest = block_of(start + 1), 0
         for edge in range(edges.first[start], edges.first[start + 1]):
             end, terminal = edges.end[edge], edges.terminal[edge]
             furthest = max(furthest, end + 1)
             for link in range(links.terminal_first[terminal], links.terminal_first[terminal + 1]):
-                at = _open(work, sources, links.target[link], low, _block(end) + LANES, width, zero) + end
-                scratch[at] = _plus(semiring, modulus, scratch[at], weights[link])
+                at = _open(work, sources, links.target[link], low, block_of(end) + LANES, width, zero) + end
+                scratch[at] = plus(semiring, modulus, scratch[at], weights[link])
 
         for split in range(start + 1, cells.length + 1):
             if split >= furthest:
@@ -213,9 +213,9 @@ def fill_rows(
                         continue
                     left = scratch[slot * width + split]
                     for link in range(links.first[3 * source], links.first[3 * source + 1]):
-                        at = _open(work, sources, links.target[link], low, _block(split) + LANES, width, zero) + split
-                        scratch[at] = _plus(
-                            semiring, modulus, scratch[at], _times(semiring, modulus, left, weights[link])
+                        at = _open(work, sources, links.target[link], low, block_of(split) + LANES, width, zero) + split
+                        scratch[at] = plus(
+                            semiring, modulus, scratch[at], times(semiring, modulus, left, weights[link])
                         )
                     ready = _ready_joins(links, cells, work, source, split)
                     for number in range(ready + 1, ready + 1 + work.ready[ready]):
@@ -224,9 +224,9 @@ def fill_rows(
                         limit = row_end(row)
                         furthest = max(furthest, limit)
                         at = _open(work, sources, links.target[link], low, limit, width, zero)
-                        factor = _times(semiring, modulus, left, weights[link])
-                        ends = range(_block(split + 1), limit, LANES)
-                        _add_row(semiring, modulus, scratch, at, cells.pool, _origin(row, split), ends, factor)
+                        factor = times(semiring, modulus, left, weights[link])
+                        ends = range(block_of(split + 1), limit, LANES)
+                        _add_row(semiring, modulus, scratch, at, cells.pool, row_origin(row, split), ends, factor)
 
         # Nothing at this start waits for a node that is no source, so steps to those take a whole row at once.
         for slot in range(1, work.used[0] + 1):
@@ -245,7 +245,7 @@ def fill_rows(
 @helper
 def _store(links: Links, cells: Cells, work: Work, start: int, width: int) -> bool:
     """Moves the rows from scratch to the pool, if they surely fit, and frees their slots either way."""
-    low, taken = _block(start + 1), work.used[1]
+    low, taken = block_of(start + 1), work.used[1]
     fits: bool = taken + work.used[0] * (width - low) <= len(cells.pool)
     for slot in range(1, work.used[0] + 1):
         work.slot[work.owner[slot]] = 0
