@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grammarc.cli import check, compile, eval, parse, run, test, transform
+from grammarc.cli import check, compile, eval, export, parse, run, test, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
@@ -18,7 +18,16 @@ def app() -> None:
     """Check, compile and run .grm files."""
 
 
-for command in (check.check, compile.compile, eval.eval, parse.parse, run.run, test.test, transform.transform):
+for command in (
+    check.check,
+    compile.compile,
+    export.export,
+    eval.eval,
+    parse.parse,
+    run.run,
+    test.test,
+    transform.transform,
+):
     app.add_command(command)
 
 
