@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from grammarc.runtime.model import load as load
     from grammarc.runtime.parser import Parser as Parser
     from grammarc.workbench.evaluate import evaluate as evaluate
+    from grammarc.workbench.export import export as export
     from grammarc.workbench.transform import transform as transform
 
 _EXPORTS = {
@@ -42,6 +43,7 @@ _EXPORTS = {
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
     "workbench.evaluate": ["evaluate"],
+    "workbench.export": ["export"],
     "workbench.transform": ["transform"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -135,6 +135,7 @@ def define(scope: Scope, section: Section, statement: Statement) -> None:
         message = f"`{name.text}` is already the name of {'a `%let`' if first else 'a column'}"
         section.report(diagnostic("bad-directive", message, statement.place(name), related=related))
         return
+    scope.let_statements[name.text] = statement
     reader = Reader(scope, section, statement)
     if isinstance(body, Choice):
         for used in statement.names(body):

@@ -26,6 +26,7 @@ class Scope:
     inputs: set[str]  # declared with `%input`
     trained_on: set[str] = field(default_factory=set)  # columns that some `%train` brings
     lets: dict[str, Definition] = field(default_factory=dict)
+    let_statements: dict[str, Statement] = field(default_factory=dict)  # as written, even where one renames another
     # Each column that a section has set so far, and the labels that it can hold; None if they may be any.
     labels: dict[str, set[str] | None] = field(default_factory=dict)
     checked: dict[tuple[str, str], Any] = field(default_factory=dict)  # by kind and name

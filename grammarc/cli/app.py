@@ -21,8 +21,8 @@ def app() -> None:
 for command in (
     check.check,
     compile.compile,
-    export.export,
     eval.eval,
+    export.export,
     parse.parse,
     run.run,
     test.test,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grammarc.analysis import standalone
 from grammarc.analysis.program import TEXT_PATH, Program, analyse
 from grammarc.analysis.section import Section
 from grammarc.compiler.context import Context, Progress, json_array
@@ -61,6 +62,7 @@ def _compiled(checked: Any, context: Context) -> Tables:
 def _build(program: Program, progress: Progress, train: Callable[[Any, Context], Tables]) -> Model:
     program.require_no_errors()
     sections: list[Tables] = []
+    needs: dict[int, standalone.Needs] = {}
     for section, checked in program.sections:
         if section.kind == "test":
             continue
@@ -82,11 +84,16 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
             place = section.data[0].place if section.data else section.place
             raise CompileError([*program.diagnostics, diagnostic(code, str(error), place)]) from None
         tables.arrays["written"] = _written(section.statements, program.path)
+        needs[len(sections)] = standalone.of_section(section, checked, program.scope)
         sections.append(tables)
     for name, (statement, meaning) in program.scope.lets.items():
         if isinstance(meaning, list) and len(meaning) == 1 and meaning[0][1] == range(1):
             facts = {"value": meaning[0][0], "reads": []}
             sections.append(Tables("let", name, facts, {"written": _written([statement], program.path)}))
+            needs[len(sections) - 1] = standalone.of_statements([program.scope.let_statements[name]], program.scope)
+    for number, own in needs.items():  # only now, so that they are no part of any cache key
+        if any(own):
+            sections[number].arrays["needs"] = json_array(own)
     return Model(sections)
 
 

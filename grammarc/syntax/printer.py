@@ -1,7 +1,7 @@
 """Rules as .grm text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from grammarc.core.conditions import FUNCTIONS, Read
@@ -26,6 +26,10 @@ def weight(value: Decimal) -> str:
 
 def alternative(rhs: Symbols, value: Decimal | None) -> str:
     return symbols(rhs) if value is None else f"{symbols(rhs)} {weight(value)}"
+
+
+def start(starts: Mapping[str, Decimal], weighted: bool) -> str:
+    return "%start " + " | ".join(alternative([name], value if weighted else None) for name, value in starts.items())
 
 
 def rule(lhs: str, alternatives: Iterable[str]) -> Iterator[str]:

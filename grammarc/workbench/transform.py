@@ -9,10 +9,10 @@ from grammarc.cfg import cnf, graph, left_recursion, properties
 from grammarc.cfg.grammar import Grammar, by_lhs, precise
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
-from grammarc.core.kinds import EVERYWHERE, pick
+from grammarc.core.kinds import pick
 from grammarc.core.memory import collector_paused
 from grammarc.syntax import printer
-from grammarc.syntax.nodes import Directive
+from grammarc.workbench.parts import grammar_of, of_program, source
 
 Form = Literal["cnf", "no-left-recursion"]
 _PASSES = {"cnf": cnf.PASSES, "no-left-recursion": left_recursion.PASSES}
@@ -41,33 +41,26 @@ def for_transform(program: Program, form: Form) -> Program:
 def rewritten(program: Program, form: Form, section: str | None = None, *, steps: bool = False) -> str:
     if form not in _PASSES:
         raise InputError(f"the forms are 'cnf' and 'no-left-recursion', not {form!r}")
-    for_transform(program, form).require_no_errors()
-    grammars = {written.name: checked for written, checked in program.sections if written.kind == "grammar"}
-    name = pick("grammar", grammars, section)
-    grammar: Grammar = grammars[name].grammar
+    program = for_transform(program, form)
+    program.require_no_errors()
+    grammars = {written.name: (written, checked) for written, checked in program.sections if written.kind == "grammar"}
+    written, checked = grammars[pick("grammar", grammars, section)]
+    parts = of_program(program)
+    own = next(part for part in parts if part[:2] == ("grammar", written.name))
+    if written.data or written.loaded:
+        checked = grammar_of(own._replace(lines=[line for line in own.lines if not line.startswith("%parser")]), parts)
+    grammar: Grammar = checked.grammar
     lines = _step("The grammar, with groups and repetitions spelt out", grammar, None) if steps else []
     with precise():
         for number, (title, rewrite) in enumerate(_PASSES[form], 1):
             before, grammar = grammar, rewrite(grammar)
             if steps:
                 lines += _step(f"Step {number}: {title}", grammar, before)
-    body = [*_allowances(grammar), *_rules(grammar)]
-    lines += (context := list(_context(program)))
-    lines += body if name == "main" and not context else [f"grammar {name}:", *(f"    {line}" for line in body)]
+    unknown = [f"%unknown {' | '.join(map(str, checked.unknown))}"] * bool(checked.unknown)
+    body = [*_allowances(grammar), *unknown, *_rules(grammar)]
+    own = own._replace(lines=body, needs=own.needs._replace(allowed=()))
+    lines += source([*(part for part in parts if part.kind != "grammar"), own])
     return "\n".join(lines) + "\n"
-
-
-def _context(program: Program) -> Iterator[str]:
-    """The lists, names, tokeniser and taggers that the grammar may rest on, as they were written."""
-    for document in program.documents:
-        for directive in ("let", "input"):
-            yield from (statement.text.strip() for statement in document.directives(directive))
-    for section, _ in program.sections:
-        if section.kind not in ("grammar", "test"):
-            yield "tokens:" if section.kind == "tokens" else f"{section.kind} {section.name}:"
-            for statement in section.statements:
-                if not (isinstance(statement.node, Directive) and statement.node.name.text in EVERYWHERE):
-                    yield statement.text
 
 
 def _step(title: str, grammar: Grammar, before: Grammar | None) -> list[str]:
@@ -76,9 +69,7 @@ def _step(title: str, grammar: Grammar, before: Grammar | None) -> list[str]:
 
 
 def _rules(grammar: Grammar) -> Iterator[str]:
-    weighted = grammar.weighted and len(grammar.starts) > 1
-    starts = [printer.alternative([start], value if weighted else None) for start, value in grammar.starts.items()]
-    yield f"%start {' | '.join(starts)}"
+    yield printer.start(grammar.starts, grammar.weighted and len(grammar.starts) > 1)
     for lhs, rules in by_lhs(grammar.productions).items():
         sides = (printer.alternative(rule.rhs, rule.weight if grammar.weighted else None) for rule in rules)
         yield from printer.rule(lhs, sides)

@@ -1,0 +1,109 @@
+"""A model's sections as .grm source that compiles to the same behaviour wherever it is saved."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from grammarc.analysis import standalone
+from grammarc.analysis.grammar import CheckedGrammar
+from grammarc.analysis.program import TEXT_PATH, Program, analyse
+from grammarc.analysis.standalone import Needs
+from grammarc.core.errors import InputError
+from grammarc.core.kinds import EVERYWHERE, KINDS
+from grammarc.core.text import listing, printable, quote
+
+_OF_THE_FILE = re.compile(rf"%\s*(?:{'|'.join(EVERYWHERE)})(?![\w-])")
+
+
+class Part(NamedTuple):
+    kind: str
+    name: str
+    lines: Sequence[str]
+    reads: Sequence[str]
+    lists: Sequence[str]
+    needs: Needs
+    is_induced: bool = False  # whether it is learnt with no rule written by hand
+    fault: str = ""  # why it has no text, in which case its lines load it
+
+    @property
+    def writes(self) -> set[str]:
+        return {self.name, f"{self.name}.fields"} if self.kind in KINDS and KINDS[self.kind].turn == 1 else set()
+
+
+def by_hand(statements: Iterable[str], needs: Needs) -> list[str]:
+    return [line for line in map(str.strip, needs.body or statements) if not _OF_THE_FILE.match(line)]
+
+
+def loading(path: str) -> list[str]:
+    """The lines of a section that is taken from the model at `path`, or from the one compiled from it."""
+    return [f"%load {quote(Path(path).resolve().with_suffix('.grmc').as_posix())}"]
+
+
+def of_program(program: Program) -> list[Part]:
+    """Compiles only if something must be learnt."""
+    if any(section.data or section.loaded for section, _ in program.sections):
+        from grammarc.compiler.model import build
+        from grammarc.workbench.model_parts import of_model
+
+        return of_model(build(program), program.path)
+    parts = []
+    for section, checked in program.sections:
+        if section.kind != "test":
+            needs = standalone.of_section(section, checked, program.scope)
+            lines = by_hand((statement.text for statement in section.statements), needs)
+            parts.append(Part(section.kind, section.name, lines, sorted(section.reads), sorted(section.lists), needs))
+    lets = standalone.of_statements(program.scope.let_statements.values(), program.scope)
+    return parts + [Part("let", "", [], [], [], lets)] * bool(lets.lets)
+
+
+def with_context(parts: list[Part], chosen: list[Part]) -> list[Part]:
+    """The chosen parts, the taggers whose columns they read, the tokeniser, and the lists of all those."""
+    found: list[Part] = []
+    columns: set[str] = set()
+    lists: set[str] = set()
+    for part in reversed(parts):
+        is_tokeniser = part.kind == "tokens" and any(other.kind != "list" for other in chosen)
+        if part in chosen or is_tokeniser or part.writes & columns or (part.kind == "list" and part.name in lists):
+            found.append(part)
+            columns = columns.difference(part.writes).union(part.reads)
+            lists.update(part.lists, part.needs.lists)
+    return found[::-1]
+
+
+def source(parts: list[Part]) -> list[str]:
+    lines = [*_inputs(parts), *_lets(parts)]
+    sections = [part for part in parts if part.kind != "let"]
+    for part in sections:
+        body = [f"%allow {' '.join(part.needs.allowed)}"] * bool(part.needs.allowed) + list(part.lines)
+        if len(sections) == 1 and part[:2] == ("grammar", "main") and not lines:
+            return body
+        lines += [""] * bool(lines) + ["tokens:" if part.kind == "tokens" else f"{part.kind} {part.name}:"]
+        lines += [f"    # {printable(part.fault)}"] * bool(part.fault) + [f"    {line}" for line in body]
+    return lines
+
+
+def grammar_of(part: Part, parts: list[Part]) -> CheckedGrammar:
+    """A grammar read back from its text. Taggers change nothing in it, so they are left out."""
+    text = "\n".join(source([*(other for other in parts if other.kind == "list"), part]))
+    program = analyse(TEXT_PATH, text)
+    program.require_no_errors()
+    checked: CheckedGrammar = program.scope.checked["grammar", part.name]
+    return checked
+
+
+def _inputs(parts: list[Part]) -> Iterator[str]:
+    there, inputs = {"word", "tag"}, set[str]()
+    for part in parts:
+        inputs.update(part.needs.inputs, set(part.reads) - there)
+        there |= part.writes
+    if inputs := inputs.union(name for part in parts for name in part.needs.columns if name not in there):
+        yield f"%input {' '.join(sorted(inputs))}"
+
+
+def _lets(parts: list[Part]) -> list[str]:
+    lets = list(dict.fromkeys(line for part in parts for line in part.needs.lets))
+    names = [line.partition("=")[0].partition("let")[2].strip() for line in lets]
+    if twice := [f"`{name}`" for name in dict.fromkeys(names) if names.count(name) > 1]:
+        raise InputError(f"a loaded section has its own meaning for {listing(twice)}; rename the `%let` in your file")
+    return lets
