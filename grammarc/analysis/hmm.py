@@ -7,7 +7,6 @@ from grammarc.analysis import weights
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Data, Section
 from grammarc.analysis.training import columns_of
-from grammarc.analysis.weights import Written
 from grammarc.cfg import graph
 from grammarc.core import limits
 from grammarc.core.diagnostics import Label, Place, diagnostic, replacement
@@ -31,10 +30,15 @@ class CheckedHmm(NamedTuple):
 
 def check(section: Section, scope: Scope) -> CheckedHmm:
     section.reads.add("word")
+    reported = len(section.diagnostics)
     moves, words = _choices(section)
-    if words and not section.broken:
+    scope.labels[section.name] = None
+    if section.broken or len(section.diagnostics) > reported:
+        moves, words = {}, {}  # what cannot be read may hold a state, or the rest of a sum
+    elif words:
         _check_states(section, moves, words)
         _check_cases(section, words)
+        scope.labels[section.name] = set(words)
     transitions = {
         state: _weighed(section, choices, f"the transitions from `{state}`" if state else "`%start`")
         for state, choices in moves.items()
@@ -42,7 +46,6 @@ def check(section: Section, scope: Scope) -> CheckedHmm:
     if None not in transitions:
         transitions[None] = {state: Fraction(1, len(words)) for state in words}
     emissions = {state: _weighed(section, choices, f"the words of `{state}`") for state, choices in words.items()}
-    scope.labels[section.name] = set(words) if words and not section.broken else None
     return CheckedHmm(transitions, emissions, *_settings(section), int(section.number("iterations")))
 
 
@@ -79,14 +82,12 @@ def _choices(section: Section) -> tuple[Moves, Words]:
             else:
                 hint = "write transitions and words apart, as in A -> B and A -> 'word'; `%end` lets a state end"
                 section.refuse(statement, alternative, "an alternative of an `hmm` is one state, one word or `.`", hint)
-                section.broken.append(statement)
     for name in ("start", "end"):
         for statement in filter(None, [section.directive(name)]):
             for alternative in statement.node.argument.alternatives:
                 if not isinstance(symbol := _only_symbol(alternative), str):
                     message = f"`%{name}` takes one state, or several with `|` between them"
                     section.report(diagnostic("bad-directive", message, statement.place(alternative)))
-                    section.broken.append(statement)
                 else:
                     source, outcome = (None, symbol) if name == "start" else (symbol, None)
                     moves.setdefault(source, []).append(Choice(outcome, statement, alternative))
@@ -101,10 +102,9 @@ def _only_symbol(alternative: Alternative) -> str | Terminal | None:
 
 
 def _weighed(section: Section, choices: list[Choice], owner: str) -> dict[Any, Fraction]:
-    written: list[Written] = [(choice.statement, choice.alternative) for choice in choices]
+    written = [(choice.statement, choice.alternative) for choice in choices]
     weigh = weights.relative if section.directive("normalize") else weights.shares
-    # What cannot be read may hold the rest of a sum.
-    values = weigh(written, owner, section.report) if written and not section.broken else None
+    values = weigh(written, owner, section.report) if written else None
     found: dict[Any, Fraction] = {}
     first: dict[Any, Choice] = {}
     for choice, value in zip(choices, values or ()):

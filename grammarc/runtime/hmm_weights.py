@@ -36,7 +36,7 @@ class Rows(NamedTuple):
         return cls(first, column, _probabilities(tables, f"{name}_value", len(column)))
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
-        return {f"{name}_{part}": array for part, array in zip(self._fields, (self.first, self.column, self.value))}
+        return {f"{name}_first": self.first, f"{name}_column": self.column, f"{name}_value": self.value}
 
     @property
     def row(self) -> NDArray[np.int64]:

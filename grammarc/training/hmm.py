@@ -18,7 +18,7 @@ _NOVELTY = 5.0  # Witten-Bell's weight for the shorter history, for each label t
 _RARE = 10  # words that occur at most this often stand for unknown ones
 _SUFFIX = 5  # the most letters
 _SHORTER = 5.0  # a suffix trusts the next shorter one as much as this many words of its own
-_UNLIKELY = 0.005  # an unknown word loses the labels with less than this share of its likeliest one's probability
+_UNLIKELY = 0.02  # an unknown word loses the labels with less than this share of its likeliest one's probability
 _CANDIDATES = 32  # the most labels that a word may take by guesswork, which bounds the decoder's work
 _AMOUNTS = 10 ** np.linspace(-6, 1, 29)  # those that held-out smoothing tries
 
@@ -86,7 +86,7 @@ def _steps(sources: Numbers, targets: Numbers, size: int) -> Floats:
     return np.bincount(sources * size + targets, minlength=size * size).reshape(size, size).astype(float)
 
 
-def _shares(table: Floats) -> Floats:
+def _shares(table: Floats | Numbers) -> Floats:
     shares: Floats = table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
     return shares
 
@@ -139,7 +139,7 @@ def _suffix_model(
     if rare.any():
         word, label = word[rare[word]], label[rare[word]]
     texts = [shaped(vocabulary[number]) for number in word.tolist()]
-    level = _shares(np.bincount(label, minlength=size)[None].astype(float))
+    level = _shares(np.bincount(label, minlength=size)[None])
     suffixes: list[str] = []
     levels, parent = [_likeliest(level, _UNLIKELY)], np.zeros(len(texts), np.int64)
     for length in range(1, _SUFFIX + 2):
