@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grammarc.cli import check, compile, eval, export, parse, run, test, transform
+from grammarc.cli import check, compile, eval, export, fmt, parse, run, test, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
@@ -23,6 +23,7 @@ for command in (
     compile.compile,
     eval.eval,
     export.export,
+    fmt.fmt,
     parse.parse,
     run.run,
     test.test,
