@@ -196,3 +196,25 @@ def test_a_capture_follows_its_tokens_through_a_split_and_goes_with_a_chink():
 )
 def test_numbers(text, value):
     assert grammarc.number(text) == value
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "fields"),
+    [
+        ("list c:; 'St. Louis'; chunk k:; X: {'to' d=@c}", "Go to St. Louis", {"d": "St. Louis"}),
+        ("chunk k:; X: {a='st. paul'i}", "In St. Paul", {"a": "St. Paul"}),
+        ("chunk k:; %any-case; X: {a=[shape(word) = X]}", "NASA and ibm", {"a": "NASA"}),
+        ("%let to = word = 'to'; chunk k:; %any-case; X: {a=[to]}", "TO", {"a": "TO"}),
+        ("chunk a:; X: {'in' c=.}; chunk b:; Y: {'to' c=.}; Z: {'in' c=.}", "in Oslo to Rome", {"c": ["Oslo", "Rome"]}),
+        ("list c:; 'LA' -> 'L. A.'; chunk k:; C: {@c}; X: {'in' x=[tag = C]}", "in LA", {"x": "L. A."}),
+        ("list c:; 'LA' -> 'L. A.'; chunk k:; X: {^ x=[word[1] != @c]}", "LA x", {"x": "LA"}),
+        ("%let unused = lower(tag); chunk k:; X: {x=.}", "a", {"x": "a"}),
+    ],
+)
+def test_fields_from_raw_text(source, text, fields):
+    assert [sentence.fields for sentence in model_for(source)(text)] == [fields]
+
+
+def test_a_list_of_tags_matches_earlier_chunks():
+    assert chunked("X: {<A>}; Y: {[tag = @l]}; list l:; 'X'", "A") == "(Y (X A))"
+    assert model_for("chunk k:; X: {x=.}").tagger("k").sentence("a").fields == {"x": "a"}

@@ -33,6 +33,8 @@ def test_what_the_author_reads(name, snapshot):
         (f"S -> <NN>; {TAGGER}", []),
         (f"chunk c:; X: {{<NN>}}; {TAGGER}", ["unknown-column"]),
         ("chunk c:; X: {<A>}; lexicon t:; [c = B-Y] | [c.fields = O] -> A", ["unknown-tag", "unknown-column"]),
+        (f"%let c = tag = ZZ; {TAGGER}; chunk k:; X: {{[c]}}", ["unknown-tag"]),
+        ("chunk c:; X: {[lower(word) = The]}; {/\\d \\d/}", ["dead-rule", "likely-typo"]),
         ("brill t:; A -> B", ["unknown-column"]),
         ("constraints tag:; remove A", ["dead-rule"]),
         ("lexicon t:; 'a' -> A; 'a' -> B; 'A' -> C", ["dead-rule"]),

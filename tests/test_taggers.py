@@ -180,7 +180,14 @@ def test_list_files(files, name, content):
 
 @pytest.mark.parametrize(
     ("name", "content", "code"),
-    [("l.txt", b"a\nb\tc", "bad-rule"), ("l.txt", b"a\n\xe9", "encoding"), ("l.csv", b"a\nb,c,d", "bad-rule")],
+    [
+        ("l.txt", b"a\nb\tc", "bad-rule"),
+        ("l.txt", b"a\n\xe9", "encoding"),
+        ("l.csv", b"a\nb,c,d", "bad-rule"),
+        ("l.csv", b'a\n"b";"c"', "bad-rule"),
+        ("l.tsv", b"a\nb,c", "bad-rule"),
+        ("l.tsv", b'a\n"b', "bad-rule"),
+    ],
 )
 def test_an_ambiguous_list_line_is_located(files, name, content, code):
     files({name: content, "g.grm": f"list l:\n%file '{name}'"})

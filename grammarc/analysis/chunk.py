@@ -1,6 +1,6 @@
 """The `chunk` section: a cascade of stages, each a list of rules over tokens."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from grammarc.analysis import automaton, fields
@@ -10,7 +10,7 @@ from grammarc.analysis.fields import Field
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
 from grammarc.core import iob
-from grammarc.core.conditions import tests_in
+from grammarc.core.conditions import TAG, WORD, Test
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.errors import LimitError
 from grammarc.syntax import nodes
@@ -36,6 +36,7 @@ def check(section: Section, scope: Scope) -> Cascade:
     labels = [statement.node.label.text for statement in section.rules if statement.node.label]
     unsure = [found.text.partition(":")[0].strip() for found in section.broken]
     stages: list[tuple[str, list[Rule]]] = []
+    marked: dict[Field, None] = {}  # in written order
     for statement in section.rules:
         label, action, _ = statement.node
         if label:
@@ -44,15 +45,15 @@ def check(section: Section, scope: Scope) -> Cascade:
             if not section.broken:
                 section.refuse(statement, None, "the first rule needs a label", "for example: NP: {<DT> <NN>}")
         elif action:
-            patterns = _Patterns(scope, section, (labels if loop > 1 else labels[: len(stages) - 1]) + unsure)
+            patterns = _Patterns(
+                scope, section, (labels if loop > 1 else labels[: len(stages) - 1]) + unsure, stages[:-1]
+            )
             if action != "chunk" and not stages[-1][1] and not section.broken:
                 section.dead(statement, None, f"this stage has made no chunk yet, so there is nothing to {action}")
             try:
-                stages[-1][1].append(_rule(section, statement, patterns))
+                stages[-1][1].append(_rule(section, statement, patterns, marked))
             except LimitError as error:
                 section.report(diagnostic("too-large", str(error), statement.place()))
-    steps = (step for _, rules in stages for rule in rules for steps in rule.automata for step in steps)
-    marked = dict.fromkeys(step.argument[0] for step in steps if step.operation == "mark" and step.argument[1] == 0)
     numbers = fields.numbers(section, [field.name for field in marked])
     scope.labels[section.name] = iob.inventory(labels + unsure)
     if marked or section.broken:
@@ -60,10 +61,12 @@ def check(section: Section, scope: Scope) -> Cascade:
     return Cascade(stages, loop, {field: field._replace(is_number=field.name in numbers) for field in marked})
 
 
-def _rule(section: Section, statement: Statement, patterns: "_Patterns") -> Rule:
+def _rule(section: Section, statement: Statement, patterns: "_Patterns", marked: dict[Field, None]) -> Rule:
     _, action, parts = statement.node
     before, between, after = (patterns.fragment(statement, part) for part in parts)
-    if action != "chunk" and any(step.operation == "mark" for step in before + between + after):
+    captured = [step.argument[0] for step in before + between + after if step.operation == "mark"]
+    marked |= dict.fromkeys(captured)
+    if action != "chunk" and captured:
         section.refuse(statement, None, f"a {action} rule cannot capture", "captures go in rules that make chunks")
     whole = automaton.sequence([before, [Step("mark", OPEN)], between, [Step("mark", CLOSE)], after])
     ahead = [Step("mark", OPEN), Step("look"), *after]
@@ -80,7 +83,10 @@ def _rule(section: Section, statement: Statement, patterns: "_Patterns") -> Rule
 
 
 class _Patterns:
-    def __init__(self, scope: Scope, section: Section, labels: Collection[str]) -> None:
+    def __init__(
+        self, scope: Scope, section: Section, labels: Collection[str], earlier: list[tuple[str, list[Rule]]]
+    ) -> None:
+        self.earlier = earlier
         self.scope, self.section, self.labels = scope, section, labels
         self.faulty = False
         self._named: dict[str, Fragment] = {}
@@ -109,7 +115,7 @@ class _Patterns:
                     made = automaton.repeat(body, item.least, item.most, item.lazy)
                 case Capture():
                     body = done.pop(id(item.item))
-                    field = Field(item.field, False, _lists(body))
+                    field = Field(item.field, False, _lists(body, self.earlier))
                     made = [Step("mark", (field, 0)), *body, Step("mark", (field, 1))]
                 case Choice():
                     for weight in filter(None, (each.weight for each in item.alternatives)):
@@ -141,6 +147,14 @@ def _repeated(step: Step) -> Step:
     return step._replace(argument=(step.argument[0]._replace(repeated=True), step.argument[1]))
 
 
-def _lists(body: Fragment) -> tuple[str, ...]:
-    tests = (test for step in body if step.operation == "token" for test in tests_in(step.argument[0]))
-    return tuple(dict.fromkeys(target.text for test in tests for target in test.targets if target.kind == "list"))
+def _lists(steps: Iterable[Step], stages: list[tuple[str, list[Rule]]]) -> tuple[str, ...]:
+    """The lists whose entries these steps take, directly or as the chunks of earlier stages."""
+    found: list[str] = []
+    wanted = [step.argument[0] for step in steps if step.operation == "token"]
+    for label, rules in [*reversed(stages), ("", [])]:
+        tests = [test for test in dict.fromkeys(wanted) if isinstance(test, Test) and test.low == test.high == 0]
+        found += (each.text for test in tests if test.value == WORD for each in test.targets if each.kind == "list")
+        tags = (each for test in tests if test.value == TAG for each in test.targets if each.kind != "list")
+        if any(each.matches(label) for each in tags):
+            wanted += (step.argument[0] for rule in rules for step in rule.automata[0] if step.operation == "token")
+    return tuple(dict.fromkeys(found))

@@ -51,10 +51,21 @@ class Reader:
             elif not value.calls:
                 also = self.chunks if value == TAG else ()
                 self.scope.check_label(self.section, value.column, self.statement, run, also)
-            if terminal.kind == "word" and value.column == "word" and self.section.directive("any-case"):
-                terminal = terminal._replace(any_case=True)
+            if terminal.kind == "regex" and value == WORD and re.search(r"^[^\[]*[^\\(?\[] (?![?*])", terminal.text):
+                hint = "a regex matches one token; write one for each, as in /\\d+/ /\\d\\/\\d/"
+                message = "this regex needs a space, which no word of tokenised text has"
+                self.section.report(diagnostic("likely-typo", message, self.statement.place(run), hint=hint))
             targets.append(terminal._replace(text=comparable(terminal.text)))
-        return Test(value, tuple(targets), low, high)
+        return self._cased(Test(value, tuple(targets), low, high))
+
+    def _cased(self, condition: Condition) -> Condition:
+        """`%any-case` is for words as they are written, not for their shapes or other values."""
+        if not self.section.directive("any-case"):
+            return condition
+        if isinstance(condition, Logic):
+            return Logic(condition.operator, tuple(map(self._cased, condition.parts)))
+        targets = tuple(each._replace(any_case=True) if each.kind == "word" else each for each in condition.targets)
+        return condition._replace(targets=targets) if condition.value == WORD else condition
 
     def condition(self, node: written.Condition | None) -> Condition:
         match node:
@@ -64,6 +75,8 @@ class Reader:
                 return Logic("not", (Test(WORD, (), node.offset, node.offset),))
             case Combination():
                 return Logic(node.operator, tuple(map(self.condition, node.parts)))
+            case Comparison() if self._names_chunks(node):
+                return self.comparison(TAG, node.targets, node.value.offsets[0], node.value.offsets[-1])
             case Comparison():
                 found = [self.comparison(value, node.targets, at[0], at[-1]) for value, at in self.values(node.value)]
                 return found[0] if len(found) == 1 else Logic("or", tuple(found))
@@ -73,10 +86,18 @@ class Reader:
                     for test in tests_in(meaning):
                         self.scope.read(self.section, test.value.column, self.statement, node)
                         self.section.lists.update(each.text for each in test.targets if each.kind == "list")
-                    return meaning
+                        for target in () if test.value.calls else test.targets:
+                            used = Run((target,), node.start, node.end)
+                            self.scope.check_label(self.section, test.value.column, self.statement, used, self.chunks)
+                    return self._cased(meaning)
                 hint = f"compare it with something, as in `{self.statement.source(node)} = 'x'`"
                 self.section.refuse(self.statement, node, "this is a value, not a condition", hint)
                 return ALWAYS
+
+    def _names_chunks(self, node: Comparison) -> bool:
+        """Whether it asks only for labels of the cascade's own, so that tokens need no tags."""
+        is_tag = node.value.column.text == "tag" and not node.value.calls and "tag" not in self.scope.labels
+        return is_tag and all(run.terminal.kind == "word" and run.terminal.text in self.chunks for run in node.targets)
 
     def values(self, node: Reading) -> list[tuple[Value, range]]:
         """One for each choice among ranges of arguments, with the offsets at which it is read."""
@@ -175,6 +196,10 @@ def pattern_named(scope: Scope, section: Section, statement: Statement, name: Na
     return patterns.get(name.text)
 
 
+def _has_capitals(target: Terminal) -> bool:
+    return target.kind == "word" and not target.any_case and target.text != target.text.lower()
+
+
 def is_impossible(condition: Condition) -> bool:
     """Whether its parts plainly contradict each other."""
     parts = conjuncts(condition)
@@ -186,6 +211,8 @@ def is_impossible(condition: Condition) -> bool:
             return True
         if isinstance(test, Test):
             if (-1 in edges and test.high < 0) or (1 in edges and test.low > 0):
+                return True
+            if test.value.calls[-1:] == (("lower",),) and test.targets and all(map(_has_capitals, test.targets)):
                 return True
             # A literal with more than letters in it may be a run of words.
             plain = all(t.kind == "word" and not t.any_case and t.text.isalnum() for t in test.targets)

@@ -16,7 +16,9 @@ class Crf(NamedTuple):
     l2: float
     cutoff: int
     iterations: int | None
-    fields: dict[str, tuple[tuple[str, ...], bool]]  # by span label: the lists with canonical forms, and if it is a number
+    fields: dict[
+        str, tuple[tuple[str, ...], bool]
+    ]  # by span label: the lists with canonical forms, and if it is a number
 
 
 def check(section: Section, scope: Scope) -> Crf:

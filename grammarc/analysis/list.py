@@ -14,7 +14,8 @@ from grammarc.core.diagnostics import Place, diagnostic
 from grammarc.core.text import comparable
 from grammarc.syntax.nodes import Statement
 
-_ARROW = re.compile(r"\s(?:->|→)\s")
+_ARROW = re.compile(r"(?<=[^-<])->|→")
+_DELIMITERS = {",": "a comma", "\t": "a tab", ";": "a semicolon"}
 _INVISIBLE = re.compile("[\u200b\ufeff]")
 
 
@@ -41,6 +42,11 @@ def check(section: Section, scope: Scope) -> list[ListEntry]:
     return entries
 
 
+def _other_delimiter(line: str, delimiter: str) -> str | None:
+    unquoted = re.sub(r'"[^"]*"', "", line.strip())
+    return next((name for other, name in _DELIMITERS.items() if other != delimiter and other in unquoted), None)
+
+
 def _rows(section: Section, scope: Scope, statement: Statement) -> Iterator[tuple[str, str]]:
     path = beside(statement, statement.node.argument.terminal.text)
     text = scope.sources.text(path, statement.place(statement.node.argument), section.diagnostics)
@@ -57,10 +63,14 @@ def _rows(section: Section, scope: Scope, statement: Statement) -> Iterator[tupl
             code, fault, hint = "encoding", "is not in the file's encoding", "save it as UTF-8, or pass --encoding"
         elif not delimiter and "\t" in line.strip() and not _ARROW.search(line):
             fault, hint = "has a tab in it", "write `entry -> canonical form`, or name the file .tsv"
-        elif delimiter == "," and len(cells) == 1 and ";" in line and '"' not in line:
-            fault, hint = "has a semicolon in it", "separate the entry and its canonical form with a comma"
+        elif delimiter and len(cells) == 1 and (other := _other_delimiter(line, delimiter)):
+            fault = f"has {other} in it"
+            hint = f"put {_DELIMITERS[delimiter]} before a canonical form, or quote an entry that holds {other}"
+        elif delimiter and line.count('"') % 2 and line.lstrip()[0] == '"':
+            fault = "has a quote that is never closed"
         elif any(cells[2:]) or (any(cells) and not cells[0]):
-            fault, hint = "is not one entry and at most one canonical form", "quote an entry that holds a comma"
+            fault = "is not one entry and at most one canonical form"
+            hint = "quote an entry that holds a comma" if delimiter == "," else ""
         elif cells and cells[0].count(" ") >= limits.ENTRY_TOKENS:
             code, fault = "too-large", f"has more than {limits.ENTRY_TOKENS} words"
         elif any(cells):

@@ -1,6 +1,7 @@
 """grammarc run"""
 
 import gc
+import heapq
 import os
 import sys
 from collections import Counter
@@ -32,6 +33,9 @@ STANDARD = "-"
 @click.option("--columns", metavar="NAMES", callback=split_names, help="The columns of conll, as word,_,chunk.")
 @click.option("--output-columns", metavar="NAMES", callback=split_names, help="The columns to write. Default: all.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Use this column as given. May be repeated.")
+@click.option(
+    "--least-confident", "doubts", type=click.IntRange(1), metavar="N", help="Only the N that a crf is least sure of."
+)
 @click.option("--section", metavar="NAME", help="Whose tree or spans penn, svg and html show.")
 @click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False), help="Default: standard output.")
 @click.option("--input-encoding", metavar="NAME", help="The encoding of INPUT, if it is not --encoding.")
@@ -44,6 +48,7 @@ def run(
     columns: list[str] | None,
     output_columns: list[str] | None,
     keep: Sequence[str],
+    doubts: int | None,
     section: str | None,
     output: str | None,
     input_encoding: str | None,
@@ -77,6 +82,8 @@ def run(
         if name not in opened.columns:
             known = listing([f"`{each}`" for each in opened.columns]) or "none"
             raise click.UsageError(f"--keep {name}: the model does not set that column; it sets {known}")
+    if doubts and "crf" not in dict(opened.sections):
+        raise click.UsageError("--least-confident needs a model with a `crf` section")
     on_screen = not output and sys.stdout.isatty()
     typed = STANDARD in inputs and sys.stdin.isatty()
     tally: Counter[str] = Counter()
@@ -91,7 +98,7 @@ def run(
                 for name in keep:
                     if not all(name in sentence for sentence in batch):
                         raise InputError(f"{name_of(given)} has no `{name}` column to keep")
-                done = opened.run(batch, keep)
+                done = opened.run(batch, keep, confidence=bool(doubts))
                 _count(tally, done, format, opened)
                 yield from done
                 sys.stdout.buffer.flush()  # the next read may wait for someone who waits for these
@@ -100,13 +107,19 @@ def run(
         with progress("running", _size(inputs), wanted=not (on_screen or typed)) as advance:
             to = to or ("table" if on_screen else None)
             target = output or sys.stdout.buffer
-            write(results(), target, to, columns=output_columns, fields=opened.fields, section=section)
+            chosen = _least_confident(doubts, results()) if doubts else results()
+            write(chosen, target, to, columns=output_columns, fields=opened.fields, section=section)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         # Whoever reads has all that they want. Python would complain of the same pipe again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
     _report(tally)
+
+
+def _least_confident(count: int, sentences: Iterator[Sentence]) -> list[Sentence]:
+    """The least sure first."""
+    return heapq.nsmallest(count, filter(len, sentences), key=lambda sentence: sentence.confidence or 0)
 
 
 def _protect(output: Path, read: Sequence[str]) -> None:

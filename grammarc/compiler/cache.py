@@ -64,7 +64,9 @@ def _ingredients(context: Context, scope: Scope) -> Iterator[bytes]:
     depths = [section.depths[each.path] for each in section.statements]
     yield ascii((section.kind, section.name, sorted(section.reads), text, depths)).encode()
     yield bytes(["unparsed-data" in section.allowed])
-    yield ascii([each.facts["fields"] for each in context.earlier if each.kind == "chunk" and each.facts["fields"]]).encode()
+    yield ascii(
+        [each.facts["fields"] for each in context.earlier if each.kind == "chunk" and each.facts["fields"]]
+    ).encode()
     needed = {id(each) for data in section.data for each in suppliers(context, columns_of(data))}
     lists = section.lists.union(*(each.facts["lists"] for each in context.earlier if id(each) in needed))
     for tables in context.earlier:

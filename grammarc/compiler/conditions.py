@@ -13,7 +13,7 @@ from grammarc.runtime.kernels.conditions import FALSE, TRUE
 
 class ConditionTable:
     def __init__(self, context: Context, revised: str | None = None) -> None:
-        """The column that the section revises comes first, and lists match its labels one at a time."""
+        """The column that the section revises comes first, and lists match its labels, and tags, one at a time."""
         self._context, self._revised = context, revised
         self._tests: dict[str, dict[tuple[Value, tuple[Terminal, ...]], None]] = {revised: {}} if revised else {}
         self._phrases: dict[tuple[Value, Any], None] = {}
@@ -49,7 +49,7 @@ class ConditionTable:
         value, alone = test.value, []
         keys: list[Any] = []
         for target in test.targets:
-            may_run = value.column != self._revised and (target.kind == "list" or value == Value("word"))
+            may_run = value.column not in ("tag", self._revised) and (target.kind == "list" or value == Value("word"))
             source = self.phrase_source(target) if may_run else None
             if source is None or (target.kind == "word" and len(target.text.split()) == 1):
                 alone.append(target)

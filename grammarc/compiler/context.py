@@ -24,6 +24,7 @@ class Context:
         self.section, self.name = section, section.name
         self.earlier = earlier
         self.shared = Shared(earlier)
+        self.unbroken: set[str] = set()  # stops within literals, such as that of `St. Louis`, end no sentence
         self._progress = progress
 
     def progress(self, done: float, total: float | None) -> None:
@@ -38,6 +39,9 @@ class Context:
         if not plain and (cut := self.shared.tokenizer.cut(text)) not in (words, []):
             # `=` and `=` are the word `==` only if our tokeniser made them, not if the caller's did.
             forms.append((len(words) == 1 and not self.shared.has_tokens, cut))
+            self.unbroken.update(
+                fold(comparable(" ".join(cut[at - 1 : at + 2]))) for at in range(1, len(cut) - 1) if cut[at] in ".!?…"
+            )
         keys = [(raw, comparable(" ".join(tokens))) for raw, tokens in forms]
         return [(table_of(any_case, raw), fold(key) if any_case else key) for raw, key in keys]
 

@@ -31,7 +31,9 @@ def tables(checked: Crf, context: Context) -> Compiled:
     data = examples(context)
     labels = sorted(set(data.labels))
     if len(labels) > limits.LABELS:
-        raise LimitError(f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?")
+        raise LimitError(
+            f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?"
+        )
     facts, arrays = _templates(checked.templates, context)
     problem = problem_of(checked, Tables("crf", context.name, facts, arrays), context, data, labels)
     if checked.algorithm == "perceptron":
@@ -55,7 +57,9 @@ def _templates(templates: Sequence[Template], context: Context) -> Compiled:
     facts: dict[str, Any] = {"states": [], "edges": [], "reads": sorted(context.section.reads)}
     for number, template in enumerate(templates):
         digest = hashlib.blake2b(ascii(template.name or number).encode(), digest_size=8).digest()
-        factors = [(each.value, each.low) if isinstance(each, Read) else conditions.add(each) for each in template.factors]
+        factors = [
+            (each.value, each.low) if isinstance(each, Read) else conditions.add(each) for each in template.factors
+        ]
         facts["edges" if template.previous else "states"].append((int.from_bytes(digest, signed=True), factors))
     return conditions.with_tables(facts, {})
 
@@ -80,9 +84,9 @@ def problem_of(checked: Crf, own: Tables, context: Context, data: Examples, labe
     return Problem(len(labels), width, bounds, gold, *sets)
 
 
-def _memory(features: FeatureSet, tokens: int, width: int) -> NDArray[np.float64]:
+def _memory(features: FeatureSet, tokens: int, width: int) -> NDArray[Any]:
     """Bytes for each template: L-BFGS keeps about 24 vectors, and each shard has its own sums."""
-    floats = np.diff(features.first) * (24.0 + crf.MOST_SHARDS)
+    floats = np.diff(features.first[:-1]) * (24.0 + crf.MOST_SHARDS) + 2 * features.uses.sum(1)
     floats[: features.dense] += width * (1 + crf.MOST_SHARDS)
     return 4.0 * (np.bincount(features.template, floats, features.templates) + tokens)
 
@@ -97,7 +101,7 @@ def _check_memory(places: list[Any], needs: NDArray[np.float64]) -> None:
             [
                 diagnostic(
                     "too-large",
-                    f"training would take about {total / 2**30:.1f} GiB, and the limit is {limits.TRAINING_BYTES / 2**30:g}",
+                    f"training needs about {total / 2**30:.1f} GiB; the limit is {limits.TRAINING_BYTES >> 30} GiB",
                     worst,
                     label=f"this template needs {by_line[worst] / 2**30:.1f} GiB",
                     hint="narrow its ranges, drop it, or drop rare features with `%cutoff 2`",
@@ -108,7 +112,7 @@ def _check_memory(places: list[Any], needs: NDArray[np.float64]) -> None:
 
 def _weights(name: str, features: FeatureSet, weights: NDArray[np.float32], width: int) -> dict[str, NDArray[Any]]:
     """Without the features that weigh nothing, and with the attributes that have many first."""
-    owner = np.repeat(np.arange(len(features.keys)), np.diff(features.first))
+    owner = np.repeat(np.arange(len(features.keys)), np.diff(features.first[:-1]))
     kept = np.flatnonzero(weights)
     sizes = np.bincount(owner[kept], minlength=len(features.keys))
     is_sparse = ~dense_enough(sizes, width)

@@ -53,6 +53,7 @@ def build_cached(program: Program) -> Model:
 def _compiled(checked: Any, context: Context) -> Tables:
     section = context.section
     facts, arrays = code_for("compiler", section.kind).tables(checked, context)
+    facts["unbroken"] = sorted(context.unbroken)
     return Tables(
         section.kind, section.name, {"reads": sorted(section.reads), "lists": sorted(section.lists)} | facts, arrays
     )
@@ -88,7 +89,8 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
         sections.append(tables)
     for name, (statement, meaning) in program.scope.lets.items():
         if isinstance(meaning, list) and len(meaning) == 1 and meaning[0][1] == range(1):
-            facts = {"value": meaning[0][0], "reads": []}
+            column = meaning[0][0].column
+            facts = {"value": meaning[0][0], "reads": [column] * (column in program.scope.labels), "unbroken": []}
             sections.append(Tables("let", name, facts, {"written": _written([statement], program.path)}))
             needs[len(sections) - 1] = standalone.of_statements([program.scope.let_statements[name]], program.scope)
     for number, own in needs.items():  # only now, so that they are no part of any cache key

@@ -62,7 +62,7 @@ class Sentence:
         self.chunks: dict[str, list[Span]] = {}  # by section
         self.trees: dict[str, Tree | None] = {}  # by section
         self.captures: dict[str, list[Captured]] = {}  # by section
-        self.fields: Fields = {}  # each from the last section that can fill it
+        self.fields: Fields = {}  # of all sections
         self.confidence: float | None = None  # the probability of its labels under the least sure `crf`
         self.notes: Any = None  # what a corpus format keeps beside the tokens, to write it back
 

@@ -23,7 +23,7 @@ _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole numb
 def write_jsonl(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
     for sentence in sentences:
         offsets = sentence.offsets
-        record = {
+        record: Json = {
             "text": sentence.text,
             "columns": sentence.columns,
             "offsets": offsets,
@@ -31,6 +31,8 @@ def write_jsonl(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
             "trees": {name: tree and _tree_json(tree) for name, tree in sentence.trees.items()},
             "fields": sentence.fields,
         }
+        if sentence.confidence is not None:
+            record["confidence"] = sentence.confidence
         try:
             line = _encode(record)
         except ValueError:
@@ -97,7 +99,7 @@ def _sentence(record: Json, source: Source) -> Sentence:
         sentence.chunks[name] = sorted(found, key=lambda span: (span.start, -span.end))
     for name, tree in _expect(record.get("trees", {}), dict, "`trees`").items():
         sentence.trees[name] = None if tree is None else _tree(_expect(tree, dict, "a tree"))
-    sentence.fields = _fields(record)
+    sentence.fields, sentence.confidence = _fields(record), _number(record, "confidence")
     return sentence
 
 

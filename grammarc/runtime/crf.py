@@ -50,7 +50,7 @@ class Section(ChainStage):
         batch[self.name] = [self._names[label] for part in parts for label in self.lattice(part).best()]
 
     def finish(self, batch: Batch, confidence: bool) -> None:
-        """The spans are those of the column as it is in the end. Each has the probability that this section gives it."""
+        """The spans are those of the column as it is in the end. Their probabilities are this section's."""
         if not (self.fields or confidence):
             return
         labels = batch.by_sentence(batch[self.name])
@@ -113,7 +113,9 @@ class _Certainty:
         if (score := self._emitted[first + start] + self._along(first, start, end)) == -math.inf:
             return 0.0
         label = self._path[first + end - 1]
-        score += lattice.alpha.item(self._state(sentence, start, self._path[first + start])) - self._emitted[first + start]
+        score += (
+            lattice.alpha.item(self._state(sentence, start, self._path[first + start])) - self._emitted[first + start]
+        )
         share = self._share(sentence, score + lattice.beta.item(self._state(sentence, end - 1, label)))
         if first + end < last and (inner := self._numbers.get(f"I-{kind}" if kind else "I")) is not None:
             onward = self._step(end, label, inner) + lattice.scores.item((first + end) * lattice.chain.width + inner)

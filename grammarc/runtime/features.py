@@ -42,7 +42,9 @@ class Extractor:
         ]
         tables.require(all(abs(row[3]) <= limits.OFFSET**2 for row in rows), name)
         self._values, self._has_conditions = sum(map(len, columns.values())), None in read
-        self._columns = [(column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()]
+        self._columns = [
+            (column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()
+        ]
         self._templates = Templates(
             np.array([seed | 1 for seed, _ in templates], np.int64),
             np.array([0, *accumulate(len(own) for _, own in templates)], np.int64),
@@ -133,5 +135,6 @@ class Scorer:
         """With `spare` rows after the tokens' that hold just the base."""
         scores = np.empty((batch.size + spare) * len(self._base))
         jit.expect(len(scores) * (1 + self.extractor.count))
-        score_keys(*self._index, self.extractor.keys(batch), self.extractor.count, self._base, scores)
+        keys, count = self.extractor.keys(batch), self.extractor.count
+        score_keys(*self._index, keys, count, self._base, np.empty(count + 1, np.int64), scores)
         return scores

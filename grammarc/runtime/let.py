@@ -10,7 +10,7 @@ class Section(Stage):
     def __init__(self, tables: Tables, shared: Shared) -> None:
         super().__init__(tables, shared)
         self._value = Value.from_json(tables.facts["value"])
-        self.reads = frozenset([self._value.column])
 
     def apply(self, batch: Batch) -> None:
-        batch[self.name] = batch.values(self._value)
+        if self._value.column in batch:  # a name that no rule uses asks nothing of the input
+            batch[self.name] = batch.values(self._value)

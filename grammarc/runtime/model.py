@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grammarc.core.errors import InputError
-from grammarc.core.fields import fields_of
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import pick
 from grammarc.core.sentence import Sentence, SentenceLike
@@ -33,8 +32,6 @@ class Model:
         self._tables = sections
         self._pipeline = Pipeline(sections)
         self._stages = self._pipeline.stages
-        # Where rules and a tagger trained on their output both fill a field, the later one does.
-        self._field_sources = {field: stage.name for stage in self._stages for field in stage.fields}
         self._jobs: dict[frozenset[str], Job] = {}
 
     @property
@@ -59,7 +56,7 @@ class Model:
 
     @property
     def fields(self) -> list[str]:
-        return list(self._field_sources)
+        return list(dict.fromkeys(field for stage in self._stages for field in stage.fields))
 
     @property
     def tokenizer(self) -> "Tokenizer":
@@ -88,17 +85,7 @@ class Model:
             goals = [stage for stage in self._stages if stage.name not in kept]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
         job = self._jobs[kept]
-        return job.many(
-            sentences, lambda batch: self._with_fields(job.sentences(batch, self.columns, confidence)), threads
-        )
-
-    def _with_fields(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
-        sources = self._field_sources
-        for sentence in sentences if sources else ():
-            sentence.fields = fields_of(
-                [each for name, found in sentence.captures.items() for each in found if sources[each.name] == name]
-            )
-        return sentences
+        return job.many(sentences, lambda batch: job.sentences(batch, self.columns, confidence), threads)
 
     def parser(self, name: str | None = None) -> "Parser":
         from grammarc.runtime.parser import Parser

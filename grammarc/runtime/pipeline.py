@@ -5,6 +5,7 @@ from itertools import accumulate, chain, groupby
 from typing import Any, TypeVar
 
 from grammarc.core.errors import InputError
+from grammarc.core.fields import fields_of
 from grammarc.core.kinds import code_for
 from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence, SentenceLike, as_sentence
@@ -82,7 +83,15 @@ class Job:
         """Of a batch that has been run."""
         for stage in self.goals:
             stage.finish(batch, confidence)
-        return batch.sentences([name for name in columns if name in batch])
+        sentences = batch.sentences([name for name in columns if name in batch])
+        # Rules may only be there to feed a tagger that was trained on their output, so its fields are its alone.
+        learnt = {field: stage.name for stage in self.goals if stage.kind == "crf" for field in stage.fields}
+        for sentence in sentences if batch.captures else ():
+            found = [c for name, own in sentence.captures.items() for c in own if learnt.get(c.name, name) == name]
+            if len(batch.captures) > 1:
+                found = list({(each.start, each.end, each.name): each for each in found}.values())
+            sentence.fields = fields_of(found)
+        return sentences
 
     @collector_paused()
     def many(

@@ -20,6 +20,7 @@ class Shared:
     def __init__(self, sections: list[Tables]) -> None:
         self.lists = {tables.name: open_list(tables) for tables in sections if tables.kind == "list"}
         self._tokens = next((tables for tables in sections if tables.kind == "tokens"), None)
+        self._unbroken = [text for tables in sections for text in tables.strings("unbroken")]
         self.has_tokens = self._tokens is not None
 
     @cached_property
@@ -27,9 +28,9 @@ class Shared:
         from grammarc.runtime.tokenizer import Tokenizer
 
         if self._tokens is None:
-            return Tokenizer()
+            return Tokenizer((), self._unbroken)
         with self._tokens.reading():
-            return Tokenizer(self._tokens.json("rules"))
+            return Tokenizer(self._tokens.json("rules"), self._unbroken)
 
     def phrases(self, source: Any) -> Phrases:
         """A list by its name, or literals by their keys."""

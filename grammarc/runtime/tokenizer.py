@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from grammarc.core.sentence import Sentence
+from grammarc.core.text import comparable, fold
 from grammarc.runtime.tokenizer_default import FIRM_STOPS, default_cuts, shape_of
 from grammarc.runtime.tokenizer_rules import RuleSet, Token, TokenRule
 
@@ -25,9 +26,11 @@ _Bounds = list[tuple[int, int]]
 class Tokenizer:
     """The default segmentation as changed by rules, of which the later beats the earlier."""
 
-    __slots__ = ("_cache", "_rule_set", "_rules")
+    __slots__ = ("_cache", "_rule_set", "_rules", "_unbroken")
 
-    def __init__(self, rules: Sequence[TokenRule] = ()) -> None:
+    def __init__(self, rules: Sequence[TokenRule] = (), unbroken: Iterable[str] = ()) -> None:
+        """No sentence ends within an `unbroken` text: a word, a stop and the next word, case-folded and spaced."""
+        self._unbroken = frozenset(unbroken)
         self._rules = tuple(TokenRule(*rule[:4], tuple(rule[4])) for rule in rules)
         self._rule_set = RuleSet(self._rules) if rules else None
         # Threads share this without a lock: each use is one dict operation, and an entry depends only on its key.
@@ -37,8 +40,8 @@ class Tokenizer:
     def rules(self) -> tuple[TokenRule, ...]:
         return self._rules
 
-    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[tuple[TokenRule, ...]]]:
-        return Tokenizer, (self._rules,)
+    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[tuple[TokenRule, ...], frozenset[str]]]:
+        return Tokenizer, (self._rules, self._unbroken)
 
     def sentences(self, text: str, origin: int = 0) -> list[Sentence]:
         """`origin` is where the text starts in the whole input."""
@@ -48,6 +51,8 @@ class Tokenizer:
             words, bounds, stops = self._scan(text, start, end)
             first = 0
             for last in _sentence_ends(words, bounds, stops):
+                if self._unbroken and fold(comparable(" ".join(words[last - 2 : last + 1]))) in self._unbroken:
+                    continue
                 sentences.append(Sentence({"word": words[first:last]}, text, bounds[first:last], origin))
                 first = last
             start = end

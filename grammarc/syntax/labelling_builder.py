@@ -140,7 +140,7 @@ class LabellingBuilder(Builder):
         sentence, *rest = parts[len(words) :]
         if rest and isinstance(rest[1], Token):
             text = re.sub(r"\\[^\S\n]*\n", " ", _COMMENT.sub("", rest[1].value))
-            return Example(words, sentence, Name(nfc(" ".join(text.split())), *span(rest[1])))
+            return Example(words, sentence, Name(nfc(" ".join(text.split()).replace("'#'", "#")), *span(rest[1])))
         return Example(words, sentence, rest[1] if rest else None)
 
     def fields(self, parts: list[Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from grammarc.runtime.kernels.features import Weights
 from grammarc.runtime.parallel import cores
 from grammarc.training import lbfgs
 from grammarc.training.crf_data import Learnt, Problem
-from grammarc.training.crf_kernels import Corpus, Room, expectations
+from grammarc.training.crf_kernels import Corpus, Room, Uses, expectations, list_uses
 from grammarc.training.lbfgs import Vector
 
 # The corpus is cut by its size and not by the machine's cores, so that the sums are the same everywhere.
@@ -25,7 +25,13 @@ _STEP_WORK = 2e9  # multiplications in one call, so that Ctrl-C is heard
 def corpus_of(problem: Problem) -> Corpus:
     states, edges = problem.states, problem.edges
     return Corpus(
-        problem.labels, problem.bounds, problem.gold, states.attributes, states.templates, edges.attributes, edges.templates
+        problem.labels,
+        problem.bounds,
+        problem.gold,
+        states.attributes,
+        states.templates,
+        edges.attributes,
+        edges.templates,
     )
 
 
@@ -41,6 +47,10 @@ class Objective:
         self.observed = np.concatenate([states.observed, problem.edges.observed, pairs], dtype=np.float32)
         self._cells = cells_of(states.first, states.target, states.dense, width)
         self._states = weights_of(states.first, states.target, np.zeros_like(states.observed), states.dense, width)
+        self._uses = Uses(
+            np.zeros(2 * len(problem.bounds), np.int64), *(np.empty(2 * n, np.uint32) for n in states.uses.sum(0))
+        )
+        list_uses(self._corpus, self._states, self._uses)
         self._base = np.where(np.arange(width) < labels, 0, -np.inf).astype(np.float32)
         shards = min(MOST_SHARDS, 2 ** math.ceil(math.log2(max(1, len(gold) * width / _SHARD_WORK))))
         self._shards = list(pairwise(np.searchsorted(problem.bounds, np.linspace(0, len(gold), shards + 1)).tolist()))
@@ -48,7 +58,9 @@ class Objective:
         self.stopped = False
 
     def split(self, x: Vector) -> Learnt:
-        states, edges, rest = np.split(x, np.cumsum([len(self._problem.states.target), len(self._problem.edges.target)]))
+        states, edges, rest = np.split(
+            x, np.cumsum([len(self._problem.states.target), len(self._problem.edges.target)])
+        )
         return Learnt(states, edges, rest.reshape(self._problem.labels, -1))
 
     def __call__(self, x: Vector) -> tuple[float, Vector]:
@@ -83,7 +95,16 @@ class Objective:
                 break
             into = states._replace(rows=rows, value=sums.states)
             total += expectations(
-                self._corpus, start, min(high, start + stride), states, edges, self._base, room, into, sums.edges
+                self._corpus,
+                self._uses,
+                start,
+                min(high, start + stride),
+                states,
+                edges,
+                self._base,
+                room,
+                into,
+                sums.edges,
             )
         sums.states[: len(self._cells)] = rows[self._cells]
         sums.transitions[:] = (pairs.reshape(width, width) * steps)[:labels, :labels]
@@ -97,8 +118,8 @@ def train(
     jit.expect(math.inf)  # the interpreter rounds differently, and training must give the same bytes every time
     with ThreadPoolExecutor(min(cores(), MOST_SHARDS)) as pool:
         objective = Objective(problem, l2, pool)
-        # The loss curves more steeply along frequent features. Saying so saves most of the rounds.
-        scale = 1 / (objective.observed**_POWER * _STEEPNESS + max(2 * l2, _FLOOR))
+        # The loss curves more steeply along frequent features. Saying so saves a quarter of the rounds.
+        scale = (1 / (objective.observed ** (1 / 3) + max(l2, 0.1))).astype(np.float32)
         try:
             for done, point in enumerate(islice(lbfgs.descend(objective, scale, l1), (iterations or 2_000) + 1)):
                 x, loss = point
@@ -106,6 +127,3 @@ def train(
         finally:
             objective.stopped = True
     return objective.split(x), loss
-
-
-_POWER, _STEEPNESS, _FLOOR = 1.0, 0.05, 0.2

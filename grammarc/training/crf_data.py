@@ -7,18 +7,21 @@ from numpy.typing import NDArray
 
 from grammarc.runtime.features import Integers, dense_enough, numbered
 
+_FREQUENT = 20  # rows for rarer attributes would only crowd the cache
+
 
 class FeatureSet(NamedTuple):
     """As in CRFsuite, a feature is an attribute with a target that it occurs with."""
 
     templates: int
-    attributes: Integers  # [token · templates + template], sorted within a token; -1 for one that is cut off
+    attributes: Integers  # [token · templates + template], sorted within a token
     keys: Integers  # [attribute], those with many features first
     template: Integers  # [attribute]
     dense: int
-    first: Integers  # [attribute + 1] where its features begin
+    first: Integers  # [attribute + 2] where its features begin; the last attribute has none, and stands for any cut off
     target: Integers  # [feature]
     observed: NDArray[Any]  # [feature] how often it occurs
+    uses: Integers  # [attribute] how often a token adds its row, and how often one of its listed features
 
 
 def feature_set(keys: Integers, count: int, targets: Integers, width: int, cutoff: int) -> FeatureSet:
@@ -26,7 +29,6 @@ def feature_set(keys: Integers, count: int, targets: Integers, width: int, cutof
     attributes, firsts, _ = numbered(keys, len(keys) // 8)
     distinct, template = keys[firsts], firsts % max(count, 1)
     by_token = attributes.reshape(len(targets), count)
-    kept = np.bincount(by_token[targets >= 0].ravel(), minlength=len(distinct)) >= cutoff
 
     # A pair's key must be odd and well spread, as any key.
     pairs = keys.reshape(by_token.shape)
@@ -34,21 +36,25 @@ def feature_set(keys: Integers, count: int, targets: Integers, width: int, cutof
     numbers, firsts, _ = numbered(keys, len(distinct) * 3 // 2)
     observed = np.bincount(numbers, minlength=len(firsts))
     owner, target = attributes[firsts], targets[firsts // max(count, 1)]
-    real = kept[owner] & (target >= 0)
+    occurrences = np.bincount(owner, observed * (target >= 0), len(distinct)).astype(np.int64)
+    real = (occurrences[owner] >= cutoff) & (target >= 0)
     owner, target, observed = owner[real], target[real], observed[real]
 
     sizes = np.bincount(owner, minlength=len(distinct))
-    is_dense = dense_enough(sizes, width)
+    is_dense = dense_enough(sizes, width) & (occurrences >= _FREQUENT)
     order = np.concatenate([np.flatnonzero(is_dense), np.flatnonzero(~is_dense & (sizes > 0))])
-    rank = np.full(len(distinct), -1, np.int32)
+    rank = np.full(len(distinct), len(order), np.uint32)
     rank[order] = np.arange(len(order))
     by_token = rank[by_token]
-    by_token[targets < 0] = -1
-    by_token.sort(axis=1)  # so that the branch between rows and lists is predictable
+    by_token[targets < 0] = len(order)
+    by_token.sort(axis=1)
     features = np.argsort(rank[owner].astype(np.int64) * width + target)
-    first = np.append(0, np.cumsum(sizes[order])).astype(np.uint32)
+    first = np.cumsum(np.pad(sizes[order], 1)).astype(np.uint32)
     listed = target[features].astype(np.uint32), observed[features].astype(np.float32)
-    return FeatureSet(count, by_token.ravel(), distinct[order], template[order], int(is_dense.sum()), first, *listed)
+    uses = np.stack([occurrences * is_dense, occurrences * sizes * ~is_dense], axis=1)
+    return FeatureSet(
+        count, by_token.ravel(), distinct[order], template[order], int(is_dense.sum()), first, *listed, uses[order]
+    )
 
 
 class Problem(NamedTuple):

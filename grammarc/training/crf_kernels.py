@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grammarc.runtime.kernels import lanes
 from grammarc.runtime.kernels.chain import Chain, best_path
-from grammarc.runtime.kernels.features import Weights, add_scores
+from grammarc.runtime.kernels.features import Weights, score
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
 from grammarc.runtime.kernels.lanes import LANES
 
@@ -18,6 +18,49 @@ class Corpus(NamedTuple):
     state_count: int
     edges: Array
     edge_count: int
+
+
+class Uses(NamedTuple):
+    """Every use of a weight by a token, in flat lists, so that the loops over them have no branch to mispredict."""
+
+    first: Array  # [2 · sentence] where its rows begin, and where its entries do
+    rows: Array  # pairs: where the token's scores lie in the sentence's, and where the attribute's row does
+    entries: Array  # pairs: where one score lies in the sentence's, and the feature
+
+
+@Kernel
+def list_uses(corpus: Corpus, weights: Weights, uses: Uses) -> None:
+    rows = entries = 0
+    for sentence in range(len(corpus.bounds) - 1):
+        first, end = corpus.bounds[sentence], corpus.bounds[sentence + 1]
+        # Tokens vary fastest, so that no addition waits for the one before it.
+        for column in range(corpus.state_count):
+            for token in range(first, end):
+                attribute, at = corpus.states[token * corpus.state_count + column], (token - first) * weights.width
+                if attribute < weights.dense:
+                    uses.rows[rows], uses.rows[rows + 1] = at, attribute * weights.width
+                    rows += 2
+                    continue
+                for entry in range(weights.first[attribute], weights.first[attribute + 1]):
+                    uses.entries[entries], uses.entries[entries + 1] = at + weights.target[entry], entry
+                    entries += 2
+        uses.first[2 * sentence + 2], uses.first[2 * sentence + 3] = rows, entries
+
+
+@helper
+def _carry(uses: Uses, sentence: int, width: int, weights: Weights, scores: Array, to_scores: bool) -> None:
+    """Adds each used weight to its token's score or, the other way, each score to the weights that it uses."""
+    into, out_of = (0, 1) if to_scores else (1, 0)
+    target, source = (scores, weights.rows) if to_scores else (weights.rows, scores)
+    for use in range(uses.first[2 * sentence], uses.first[2 * sentence + 2], 2):
+        at, origin = uses.rows[use + into], uses.rows[use + out_of]
+        block = 0
+        while block < width:
+            lanes.store(target, at + block, lanes.load(target, at + block) + lanes.load(source, origin + block))
+            block += LANES
+    target, source = (scores, weights.value) if to_scores else (weights.value, scores)
+    for use in range(uses.first[2 * sentence + 1], uses.first[2 * sentence + 3], 2):
+        target[uses.entries[use + into]] += source[uses.entries[use + out_of]]
 
 
 class Room(NamedTuple):
@@ -48,23 +91,16 @@ def _times_matrix(vector: Array, at: int, matrix: Array, labels: int, width: int
 def _bend(corpus: Corpus, edges: Weights, room: Room, token: int, width: int, undo: bool) -> None:
     """Multiplies the token's edge features into the transitions, or takes them out again."""
     for number in range(token * corpus.edge_count, (token + 1) * corpus.edge_count):
-        attribute = corpus.edges[number]
-        if attribute >= 0:
-            for entry in range(edges.first[attribute], edges.first[attribute + 1]):
-                cell = edges.target[entry]
-                room.steps[cell] = room.plain[cell] if undo else room.steps[cell] * edges.value[entry]
-                room.back[cell % width * width + cell // width] = room.steps[cell]
+        for entry in range(edges.first[corpus.edges[number]], edges.first[corpus.edges[number] + 1]):
+            cell = edges.target[entry]
+            room.steps[cell] = room.plain[cell] if undo else room.steps[cell] * edges.value[entry]
+            room.back[cell % width * width + cell // width] = room.steps[cell]
 
 
 @helper
-def _forward(corpus: Corpus, states: Weights, edges: Weights, base: Array, room: Room, first: int, end: int) -> float:
-    """alpha[t] ∝ (alpha[t - 1] × steps) · emit[t]. Returns the log of the sum over all labellings."""
-    width, total, product = states.width, 0.0, 1.0
-    for token in range(first, end):
-        at = (token - first) * width
-        for block in range(0, width, LANES):
-            lanes.store(room.emit, at + block, lanes.load(base, block))
-        add_scores(states, corpus.states, token * corpus.state_count, (token + 1) * corpus.state_count, room.emit, at)
+def _forward(corpus: Corpus, edges: Weights, room: Room, width: int, first: int, end: int) -> float:
+    """alpha[t] ∝ (alpha[t - 1] × steps) · emit[t], from scores in `emit`. Returns the log of the sum of all paths."""
+    total, product = 0.0, 1.0
     for token in range(first, end):
         at = (token - first) * width
         peaks = lanes.load(room.emit, at)
@@ -120,8 +156,6 @@ def _backward(corpus: Corpus, edges: Weights, edge_sums: Array, room: Room, widt
         for undoing in (False, True):
             for number in range(token * corpus.edge_count, (token + 1) * corpus.edge_count):
                 attribute = corpus.edges[number]
-                if attribute < 0:
-                    continue
                 for entry in range(edges.first[attribute], edges.first[attribute + 1]):
                     cell = edges.target[entry]
                     pair = room.alpha[at - width + cell // width] * room.emit[at + cell % width]
@@ -135,30 +169,33 @@ def _backward(corpus: Corpus, edges: Weights, edge_sums: Array, room: Room, widt
 
 @Kernel
 def expectations(
-    corpus: Corpus, low: int, high: int, states: Weights, edges: Weights, base: Array, room: Room, sums: Weights, edge_sums: Array
+    corpus: Corpus,
+    uses: Uses,
+    begin: int,
+    until: int,
+    states: Weights,
+    edges: Weights,
+    base: Array,
+    room: Room,
+    sums: Weights,
+    edge_sums: Array,
 ) -> float:
     """Adds each feature's expected count in some sentences to the sums, and returns Σ log Z.
 
     The values of `edges` are the exps of their weights.
     """
     width, total = states.width, 0.0
-    for sentence in range(low, high):
+    for sentence in range(begin, until):
         first, end = corpus.bounds[sentence], corpus.bounds[sentence + 1]
-        total += _forward(corpus, states, edges, base, room, first, end)
+        for at in range(0, (end - first) * width, width):
+            for block in range(0, width, LANES):
+                lanes.store(room.emit, at + block, lanes.load(base, block))
+        _carry(uses, sentence, width, states, room.emit, True)
+        total += _forward(corpus, edges, room, width, first, end)
         if total == math.inf:
             break
         _backward(corpus, edges, edge_sums, room, width, first, end)
-        for token in range(first, end):
-            at = (token - first) * width
-            for number in range(token * corpus.state_count, (token + 1) * corpus.state_count):
-                attribute = corpus.states[number]
-                if attribute >= sums.dense:
-                    for entry in range(sums.first[attribute], sums.first[attribute + 1]):
-                        sums.value[entry] += room.alpha[at + sums.target[entry]]
-                elif attribute >= 0:
-                    for block in range(0, width, LANES):
-                        cell = attribute * width + block
-                        lanes.store(sums.rows, cell, lanes.load(sums.rows, cell) + lanes.load(room.alpha, at + block))
+        _carry(uses, sentence, width, sums, room.alpha, False)
     return total
 
 
@@ -182,7 +219,9 @@ class Search(NamedTuple):
 
 
 @helper
-def _nudge(weights: Weights, late: Weights, attributes: Array, low: int, high: int, target: int, by: int, now: int) -> None:
+def _nudge(
+    weights: Weights, late: Weights, attributes: Array, low: int, high: int, target: int, by: int, now: int
+) -> None:
     for number in range(low, high):
         attribute = attributes[number]
         if attribute >= weights.dense:
@@ -190,7 +229,7 @@ def _nudge(weights: Weights, late: Weights, attributes: Array, low: int, high: i
                 if weights.target[entry] == target:
                     weights.value[entry] += by
                     late.value[entry] += by * now
-        elif attribute >= 0:
+        else:
             weights.rows[attribute * weights.width + target] += by
             late.rows[attribute * weights.width + target] += by * now
 
@@ -213,17 +252,13 @@ def perceptron_pass(corpus: Corpus, order: Array, now: int, base: Array, learner
     states, edges = corpus.state_count, corpus.edge_count
     for sentence in order:
         first, length = corpus.bounds[sentence], corpus.bounds[sentence + 1] - corpus.bounds[sentence]
-        for position in range(length + 1):
-            token = first + position
-            for block in range(0, stride, LANES):
-                lanes.store(search.chain.transitions, position * stride + block, lanes.load(learner.chain.transitions, block))
-            if position < length:
-                for block in range(0, width, LANES):
-                    lanes.store(search.scores, position * width + block, lanes.load(base, block))
-                add_scores(learner.states, corpus.states, token * states, (token + 1) * states, search.scores, position * width)
-                add_scores(
-                    learner.edges, corpus.edges, token * edges, (token + 1) * edges, search.chain.transitions, position * stride
-                )
+        for token in range(first, first + length):
+            low, at = token * states, (token - first) * width
+            score(learner.states, corpus.states, low, low + states, base, search.scores, at)
+        for position in range(length + 1 if stride else 0):
+            low, own = (first + position) * edges, search.chain.transitions
+            high = low + edges * (position < length)
+            score(learner.edges, corpus.edges, low, high, learner.chain.transitions, own, position * stride)
         best_path(search.chain, search.scores, 0, length, search.states, search.values, path)
         for position in range(length):
             token = first + position
@@ -233,10 +268,28 @@ def perceptron_pass(corpus: Corpus, order: Array, now: int, base: Array, learner
             for by in (1, -1):
                 label = corpus.gold[token] if by > 0 else path[position]
                 if wrong:
-                    _nudge(learner.states, learner.late_states, corpus.states, token * states, (token + 1) * states, label, by, now)
+                    _nudge(
+                        learner.states,
+                        learner.late_states,
+                        corpus.states,
+                        token * states,
+                        (token + 1) * states,
+                        label,
+                        by,
+                        now,
+                    )
                 if position:
                     previous = corpus.gold[token - 1] if by > 0 else path[position - 1]
                     _nudge_transition(learner, previous, label, by, now)
                     cell = previous * width + label
-                    _nudge(learner.edges, learner.late_edges, corpus.edges, token * edges, (token + 1) * edges, cell, by, now)
+                    _nudge(
+                        learner.edges,
+                        learner.late_edges,
+                        corpus.edges,
+                        token * edges,
+                        (token + 1) * edges,
+                        cell,
+                        by,
+                        now,
+                    )
         now += 1

@@ -17,7 +17,9 @@ def dot(a: Vector, b: Vector) -> float:
     return float(np.einsum("i,i", a, b))
 
 
-def descend(function: Callable[[Vector], tuple[float, Vector]], scale: Vector, l1: float) -> Iterator[tuple[Vector, float]]:
+def descend(
+    function: Callable[[Vector], tuple[float, Vector]], scale: Vector, l1: float
+) -> Iterator[tuple[Vector, float]]:
     """Each point on the way from 0, with its value. `scale` is a guess at the inverse of the Hessian's diagonal."""
     x = np.zeros_like(scale)
     value, gradient = function(x)

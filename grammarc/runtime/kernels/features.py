@@ -109,28 +109,39 @@ def number_keys(keys: Array, table: Array, numbers: Array, firsts: Array) -> int
 
 
 @helper
-def add_scores(weights: Weights, attributes: Array, low: int, high: int, scores: Array, at: int) -> None:
-    """Adds the weights of `attributes[low:high]`, where -1 is none, to the row of scores."""
+def score(weights: Weights, attributes: Array, low: int, high: int, base: Array, scores: Array, at: int) -> None:
+    """Sets a row of scores to `base` plus the weights of `attributes[low:high]`. Those with rows come first."""
+    middle = low
     for number in range(low, high):
+        middle += attributes[number] < weights.dense
+    for block in range(0, len(base), LANES):
+        total = lanes.load(base, block)
+        for number in range(low, middle):
+            total += lanes.load(weights.rows, attributes[number] * weights.width + block)
+        lanes.store(scores, at + block, total)
+    for number in range(middle, high):
         attribute = attributes[number]
-        if attribute >= weights.dense:
-            for entry in range(weights.first[attribute], weights.first[attribute + 1]):
-                scores[at + weights.target[entry]] += weights.value[entry]
-        elif attribute >= 0:
-            for block in range(0, weights.width, LANES):
-                row = lanes.load(weights.rows, attribute * weights.width + block)
-                lanes.store(scores, at + block, lanes.load(scores, at + block) + row)
+        entry, end = weights.first[attribute], weights.first[attribute + 1]
+        while entry < end:
+            scores[at + weights.target[entry]] += weights.value[entry]
+            entry += 1
 
 
 @Kernel
-def score_keys(table: Array, weights: Weights, keys: Array, count: int, base: Array, scores: Array) -> None:
-    """Each token's scores are `base` plus the weights of its `count` keys, which are overwritten."""
+def score_keys(
+    table: Array, weights: Weights, keys: Array, count: int, base: Array, found: Array, scores: Array
+) -> None:
+    """Each token's scores are `base` plus the weights of its `count` keys. `found` has room for one more key."""
     # Look-ups come first, so that many can wait for memory at once.
     for at in range(len(keys)):
         keys[at] = table[_slot(table, keys[at]) + 1] - 1
-    size = len(base)
-    for token in range(len(scores) // size):
-        for block in range(0, size, LANES):
-            lanes.store(scores, token * size + block, lanes.load(base, block))
-        if token * count < len(keys):
-            add_scores(weights, keys, token * count, (token + 1) * count, scores, token * size)
+    for token in range(len(scores) // len(base)):
+        # Rows go to the front and lists to the back, with no branch to mispredict.
+        low, front, back = token * count, 0, count
+        for at in range(low, min(low + count, len(keys))):
+            found[front] = found[back] = keys[at]
+            front += (keys[at] >= 0) & (keys[at] < weights.dense)
+            back -= keys[at] >= weights.dense
+        for at in range(count - back):
+            found[front + at] = found[back + 1 + at]
+        score(weights, found, 0, front + count - back, base, scores, token * len(base))
