@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from decimal import Context, Decimal
 from typing import NamedTuple, TypeVar
 
-from grammarc.cfg.grammar import Grammar, Production, Symbol, by_lhs, precise
+from grammarc.cfg.grammar import ZERO, Grammar, Production, Symbol, by_lhs, precise
 
 K = TypeVar("K")
 Rule = tuple[str, tuple[Symbol, ...]]
@@ -60,7 +60,7 @@ def _shares(weights: Mapping[K, Decimal], counts: Mapping[K, float]) -> dict[K, 
     values = found if any(found.values()) else weights
     with precise():
         total = sum(values.values())
-    return {key: _PRINTED.divide(value, total) for key, value in values.items()}
+    return {key: _PRINTED.divide(value, total) or ZERO for key, value in values.items()}
 
 
 def _same(one: Grammar, other: Grammar) -> bool:

@@ -33,20 +33,19 @@ class Expectation:
     ) -> None:
         """`empty` has the probability with which each nullable symbol is empty."""
         self._grammar, self._rules, self._link_rule, self._empty = grammar, rules, link_rule, empty
-        sources = grammar.links.sources
         # Each unit's child, rule and empty sibling.
-        self._units = sorted(
+        self._units = [
             (node[child], number, str(sibling))
             for number, (_, rhs, _) in enumerate(rules)
             for child, sibling in (((rhs[0], ""),) if len(rhs) == 1 else (rhs, rhs[::-1]) if rhs else ())
-            if node.get(child, sources) < sources and (len(rhs) == 1 or sibling in empty)
-        )
-        first = np.searchsorted([child for child, _, _ in self._units], np.arange(sources + 1)).astype(np.uint32)
+            if child in node and (len(rhs) == 1 or sibling in empty)
+        ]
+        children = np.array([child for child, _, _ in self._units], np.uint32)
         targets = np.array([inlet[rules[number].lhs] for _, number, _ in self._units], np.uint32)
         weights = [rules[number].weight * empty.get(sibling, ONE) for _, number, sibling in self._units]
-        is_inlet = np.zeros(sources, np.uint8)
+        is_inlet = np.zeros(grammar.links.sources, np.uint8)
         is_inlet[[number for symbol, number in inlet.items() if number != node[symbol]]] = 1
-        self._summed = Units(first, targets, np.array(weights, float), is_inlet)
+        self._summed = Units(children, targets, np.array(weights, float), is_inlet)
         self._weights = weights
         self._link_uses, self._unit_uses = np.zeros(len(link_rule)), np.zeros(len(targets))
 
@@ -63,7 +62,8 @@ class Expectation:
         pool[row_origin(inner.rows.item(self._grammar.root), 0) + inner.length] = seed
         wanted = np.zeros(len(inner.rows), np.uint8)
         wanted[self._grammar.root] = 1
-        outer = Outer(inner._replace(pool=pool), wanted, np.empty(links.sources), np.empty(links.sources, np.int64))
+        lists = (np.empty(size, np.int64) for size in (links.sources, len(self._units)))
+        outer = Outer(inner._replace(pool=pool), wanted, np.empty(links.sources), *lists)
         units = self._summed if semiring == SUM else self._logged
         tallies = self._link_uses, self._unit_uses
         step = 1 + 100_000 // inner.length**2  # so that Ctrl-C is heard

@@ -28,7 +28,7 @@ from grammarc.runtime.kernels.lanes import LANES
 class Units(NamedTuple):
     """The ways in which a rule spans just what one child spans. The chart's steps have merged these."""
 
-    first: Array  # [source + 1] where the child's units begin
+    child: Array  # [unit]
     target: Array  # [unit] the node that the rule adds to
     weight: Array  # [unit] in the semiring, with the probability that a sibling is empty
     is_inlet: Array  # [source] whether it gathers for a cycle. Its outer value counts even where it has no inner one.
@@ -39,6 +39,7 @@ class Outer(NamedTuple):
     wanted: Array  # [start · nodes + node] whether the row may hold anything
     here: Array  # [source] the outer value over the span in hand
     active: Array  # the sources to visit at the start in hand
+    units: Array  # those whose child has a row there
 
 
 @helper
@@ -95,6 +96,11 @@ def count_uses(
                 furthest = max(furthest, row_end(inner.rows[start * nodes + source]))
                 outer.active[size] = source
                 size += 1
+        possible = 0
+        for unit in range(len(units.child)):
+            if inner.rows[start * nodes + units.child[unit]]:
+                outer.units[possible] = unit
+                possible += 1
 
         for split in range(min(inner.length, furthest - 1), start, -1):
             for number in range(size):
@@ -122,13 +128,11 @@ def count_uses(
                     pool[row_origin(inner.rows[start * nodes + source], start) + split] = total
                     wanted[start * nodes + source] = 1
 
-            for number in range(size):
-                source = outer.active[number]
-                if outer.here[source] != zero:
-                    left = value(inner, nodes, source, start, split, zero)
-                    for unit in range(units.first[source], units.first[source + 1]):
-                        above = _above(links, outer, units.target[unit], start, split, zero)
-                        unit_uses[unit] += _probability(semiring, above, times(semiring, 1.0, left, units.weight[unit]))
+            for number in range(possible):
+                unit = outer.units[number]
+                left = value(inner, nodes, units.child[unit], start, split, zero)
+                above = _above(links, outer, units.target[unit], start, split, zero)
+                unit_uses[unit] += _probability(semiring, above, times(semiring, 1.0, left, units.weight[unit]))
 
         for edge in range(edges.first[start], edges.first[start + 1]):
             terminal = edges.terminal[edge]
