@@ -28,7 +28,7 @@ def accuracies(found: list[list[str]], train: corpora.Tagged, test: corpora.Tagg
 @benchmark
 def hmm_tagging(folder: Path) -> Iterator[Row]:
     train, test = corpora.tagged_treebank(grammars.TRAIN), corpora.tagged_treebank(grammars.TEST)
-    sentences, peer = corpora.words_of(test), TnT()
+    sentences, peer = corpora.words_of(test), TnT(C=True)  # its more accurate setting
     ours, model = timed(lambda: trained(folder, train))
     theirs, _ = timed(lambda: peer.train(train))
     yield Row("HMM training, treebank sample", ours, "NLTK `TnT`", theirs, None, "ours writes and reads the corpus too")

@@ -67,7 +67,7 @@ def _summary(parses: list, gold: list[nltk.Tree]) -> str:
     for parse, tree in zip(parses, gold):
         if parse:
             parse[1].un_chomsky_normal_form()
-        add_trees(tally, _ours(tree), parse and _ours(parse[1]), tree.leaves())
+        add_trees(tally, _ours(tree), parse and _ours(parse[1]), tree.leaves(), over_tags=True)
     parsed = [parse[0] for parse in parses if parse]
     return f"{len(parsed)} of {len(gold)} parse, -ln p {-sum(parsed):.3f}, F1 {100 * tally.total().f1:.2f}"
 

@@ -10,6 +10,8 @@ from grammarc.core.text import fold
 from grammarc.runtime.lattice import Floats
 from grammarc.runtime.tables import Tables
 
+_REMEMBERED = 100_000  # unknown words
+
 
 class Rows(NamedTuple):
     """A table of probabilities that lists only some columns of each row."""
@@ -108,22 +110,24 @@ def shaped(word: str) -> str:
 
 
 class Vocabulary(dict[str, int]):
-    """Any word's row of the emissions. Looking up a known word runs no Python code."""
+    """Any word's row of the emissions. Only the first sight of an unknown word runs Python code, within a bound."""
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(zip(weights.words, range(len(weights.words))))
         self._other = len(weights.words) + len(weights.folded)
         self._folded = {word: row for row, word in enumerate(weights.folded, len(weights.words))}
         self._suffixes = {suffix: row for row, suffix in enumerate(weights.suffixes, self._other + 1)}
+        self._starts = range(-max(map(len, weights.suffixes), default=0), 0)
 
     def __missing__(self, word: str) -> int:
-        if self._folded:
-            return self._folded.get(fold(word), self._other)
-        row, word, suffixes = self._other, shaped(word), self._suffixes
-        for start in range(len(word) - 1, -1, -1):
-            if (longer := suffixes.get(word[start:])) is None:
+        row = self._folded.get(fold(word), self._other) if self._folded else self._other
+        text, suffixes = shaped(word), self._suffixes
+        for start in self._starts:
+            if text[start:] in suffixes:
+                row = suffixes[text[start:]]
                 break
-            row = longer
+        if len(word) < 100 and len(self) < self._other + _REMEMBERED:
+            self[word] = row
         return row
 
     def rows(self, words: list[str]) -> NDArray[np.int64]:
