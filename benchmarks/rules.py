@@ -1,4 +1,4 @@
-"""Sections written by hand: chunk rules, lists and Brill rules."""
+"""Chunk rules, lists and Brill rules."""
 
 import json
 import random
@@ -22,6 +22,17 @@ PP: {<IN|TO><NP>}
 VP: {<MD>?<VB.*>+<NP|PP>*}
 CLAUSE: {<NP><VP>}
 """
+# For unknown words, on both sides.
+GUESSES = [
+    (r"-?[0-9][0-9.,]*$", "CD"),
+    (r"[A-Z].*$", "NNP"),
+    (r".*-.*$", "JJ"),
+    (r".*ing$", "VBG"),
+    (r".*ed$", "VBN"),
+    (r".*ly$", "RB"),
+    (r".*s$", "NNS"),
+    (r".*", "NN"),
+]
 _NLTK_PIPELINE = """import json, sys, nltk
 lexicon, rules = json.load(open(sys.argv[1]))
 tagger, chunker = nltk.UnigramTagger(model=lexicon, backoff=nltk.DefaultTagger("NN")), nltk.RegexpParser(rules)
@@ -89,6 +100,43 @@ def brill_tagging(folder: Path) -> Iterator[Row]:
     yield Row(f"Brill tagging, {len(peer.rules())} rules", ours, "NLTK", theirs, 20, "the same tags")
     ours, _ = timed_fresh(model, "tagger", lambda tagger: [tagger.tag(sentence) for sentence in sentences])
     yield Row("Brill tagging one sentence a call", ours, "NLTK", theirs, 2, "the same tags")
+
+
+def as_template(template: nltk.tbl.Template) -> str:
+    return " & ".join(
+        f"{'word' if isinstance(each, brill.Word) else 'tag'}[{min(each.positions)}..{max(each.positions)}]"
+        for each in template._features
+    )
+
+
+@benchmark
+def brill_training(folder: Path) -> Iterator[Row]:
+    """Both learn a lexicon and then the rules. Only our time includes reading the corpus."""
+    train, test = corpora.tagged_treebank(grammars.TRAIN), corpora.tagged_treebank(grammars.TEST)
+    (folder / "train.txt").write_text("\n".join("".join(f"{w} {tag}\n" for w, tag in each) for each in train), "utf-8")
+    known, data = {word for sentence in train for word, _ in sentence}, "%train 'train.txt' word tag"
+
+    def peer() -> nltk.BrillTagger:
+        start = nltk.UnigramTagger(train, backoff=nltk.RegexpTagger(GUESSES))
+        return nltk.BrillTaggerTrainer(start, brill.fntbl37(), deterministic=True).train(train, max_rules=300)
+
+    def trained(guesses: list[tuple[str, str]], templates: list[nltk.tbl.Template]) -> tuple[float, str]:
+        lexicon = ["lexicon tag:", data, *(f"/{pattern}/ -> {tag}" for pattern, tag in guesses)]
+        (folder / "brill.grm").write_text("\n".join([*lexicon, "brill tag:", data, *map(as_template, templates)]))
+        seconds, model = timed(lambda: grammarc.compile(folder / "brill.grm"))
+        return seconds, accuracy(model.tagger().tag_many(corpora.words_of(test)))
+
+    def accuracy(found: list[list[str]]) -> str:
+        marks = [(word, tag == own) for gold, tags in zip(test, found) for (word, tag), own in zip(gold, tags)]
+        unknown = [right for word, right in marks if word not in known]
+        return f"{sum(right for _, right in marks) / len(marks):.2%} ({sum(unknown) / len(unknown):.1%} unknown)"
+
+    theirs, tagger = timed(peer)
+    expected = accuracy([[tag for _, tag in tagger.tag(words)] for words in corpora.words_of(test)])
+    ours, found = trained(GUESSES, brill.fntbl37())
+    yield Row("Brill training, fnTBL's 37 templates", ours, "NLTK", theirs, 10, f"{found} against {expected}")
+    ours, found = trained([], [])
+    yield Row("Brill training, default templates, no guesses by hand", ours, "", None, None, found)
 
 
 @benchmark

@@ -46,7 +46,8 @@ def of_statements(statements: Iterable[Statement], scope: Scope) -> Needs:
 
 def _body(section: Section, checked: Any) -> list[str]:
     if section.directive("file"):
-        return [f"{Terminal('word', text, any_case)}{f' -> {quote(to)}' * bool(to)}" for text, any_case, to in checked]
+        entries = [f"{Terminal('word', text, case)}{f' -> {quote(to)}' * bool(to)}" for text, case, to in checked]
+        return entries or ["# no entries"]
     if len(section.depths) < 2 or section.data or section.loaded:
         return []
     # Several files add to it, and which directive holds depends on the file that each is in.

@@ -53,7 +53,7 @@ def _trained(lexicon: Lexicon, context: Context) -> Compiled:
 
 def checked_labels(labels: list[str]) -> list[str]:
     """Labels as rules would give them."""
-    normal = {label: nfc(label) for label in labels}
+    normal = {label: nfc(label) for label in dict.fromkeys(labels)}
     for label in normal:
         if label.split() != [label] or printable(label) != label:
             raise InputError(f"the label {quote(printable(label))} is not one word, so no rule can give it")

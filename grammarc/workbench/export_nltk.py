@@ -28,7 +28,7 @@ def lines(grammar: Grammar, over_tags: bool) -> Iterator[str]:
         productions = [*(Production(start, (name,), value) for name, value in grammar.starts.items()), *productions]
     with precise():
         rules = merged(
-            Production(*spelt(rule.lhs), tuple(each for symbol in rule.rhs for each in spelt(symbol)), rule.weight)
+            Production(spelt(rule.lhs)[0], tuple(each for symbol in rule.rhs for each in spelt(symbol)), rule.weight)
             for rule in productions
         )
     yield from (f"# {new} stands for {printable(old)}" for old, new in renamed.items())

@@ -41,12 +41,7 @@ def loading(path: str) -> list[str]:
 
 
 def of_program(program: Program) -> list[Part]:
-    """Compiles only if something must be learnt."""
-    if any(section.data or section.loaded for section, _ in program.sections):
-        from grammarc.compiler.model import build
-        from grammarc.workbench.model_parts import of_model
-
-        return of_model(build(program), program.path)
+    """For a program with nothing to learn or load, which need not be compiled."""
     parts = []
     for section, checked in program.sections:
         if section.kind != "test":
@@ -75,6 +70,9 @@ def source(parts: list[Part]) -> list[str]:
     lines = [*_inputs(parts), *_lets(parts)]
     sections = [part for part in parts if part.kind != "let"]
     for part in sections:
+        if part.writes and not part.lines:  # as a section, it would be an error
+            lines += ["", f"# {part.kind} {part.name} has learnt no rules"]
+            continue
         body = [f"%allow {' '.join(part.needs.allowed)}"] * bool(part.needs.allowed) + list(part.lines)
         if len(sections) == 1 and part[:2] == ("grammar", "main") and not lines:
             return body

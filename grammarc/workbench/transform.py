@@ -12,7 +12,7 @@ from grammarc.core.files import PathLike
 from grammarc.core.kinds import pick
 from grammarc.core.memory import collector_paused
 from grammarc.syntax import printer
-from grammarc.workbench.parts import grammar_of, of_program, source
+from grammarc.workbench.parts import Part, grammar_of, of_program, source
 
 Form = Literal["cnf", "no-left-recursion"]
 _PASSES = {"cnf": cnf.PASSES, "no-left-recursion": left_recursion.PASSES}
@@ -45,7 +45,7 @@ def rewritten(program: Program, form: Form, section: str | None = None, *, steps
     program.require_no_errors()
     grammars = {written.name: (written, checked) for written, checked in program.sections if written.kind == "grammar"}
     written, checked = grammars[pick("grammar", grammars, section)]
-    parts = of_program(program)
+    parts = _parts(program)
     own = next(part for part in parts if part[:2] == ("grammar", written.name))
     if written.data or written.loaded:
         checked = grammar_of(own._replace(lines=[line for line in own.lines if not line.startswith("%parser")]), parts)
@@ -61,6 +61,15 @@ def rewritten(program: Program, form: Form, section: str | None = None, *, steps
     own = own._replace(lines=body, needs=own.needs._replace(allowed=()))
     lines += source([*(part for part in parts if part.kind != "grammar"), own])
     return "\n".join(lines) + "\n"
+
+
+def _parts(program: Program) -> list[Part]:
+    if not any(section.data or section.loaded for section, _ in program.sections):
+        return of_program(program)
+    from grammarc.compiler.model import build
+    from grammarc.workbench.model_parts import of_model
+
+    return of_model(build(program), program.path)
 
 
 def _step(title: str, grammar: Grammar, before: Grammar | None) -> list[str]:
