@@ -1,5 +1,6 @@
 """The `brill` section: rules that revise a column, in order, and templates for learning more."""
 
+import re
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from grammarc.analysis.lexicon import labels
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
 from grammarc.core import limits
-from grammarc.core.conditions import ALWAYS, WORD, Condition, Logic, Read, Test, Value, tests_in
+from grammarc.core.conditions import ALWAYS, WORD, Condition, Logic, Read, Test, Value, conjuncts, tests_in
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.terminals import Terminal
 from grammarc.syntax import labelling_nodes as nodes
@@ -67,10 +68,15 @@ def _rule(section: Section, scope: Scope, statement: Statement) -> BrillRule:
     if len(right) > 1:
         section.refuse(statement, right[1], "a rule gives one tag")
     condition = reader.condition(written)
-    if old == Test(own, (Terminal("word", new),)):
+    itself = {Terminal("word", new), Terminal("regex", re.escape(new)), Terminal("tag", re.escape(new))}
+    needed = [part for part in conjuncts(Logic("and", (old, condition))) if isinstance(part, Test)]
+    if any(test.targets and test == Test(own, test.targets) and itself.issuperset(test.targets) for test in needed):
         section.dead(statement, right[0], f"this rule changes `{new}` to itself")
     elif is_impossible(Logic("and", (old, condition))):
         section.dead(statement, written, "this condition can never hold")
+    if condition == ALWAYS and isinstance(old, Test) and (given := scope.labels.get(section.name)):
+        gone = [target for target in old.targets if target.kind != "list"]
+        scope.labels[section.name] = {label for label in given if not any(each.matches(label) for each in gone)}
     scope.give(section.name, [new])
     return BrillRule(old, new, condition)
 

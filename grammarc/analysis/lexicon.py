@@ -6,7 +6,7 @@ from grammarc.analysis import training
 from grammarc.analysis.conditions import Reader, is_impossible
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
-from grammarc.core.conditions import ALWAYS, Condition
+from grammarc.core.conditions import ALWAYS, WORD, Condition, Test
 from grammarc.core.diagnostics import Label
 from grammarc.core.sentence import BLANK
 from grammarc.core.terminals import Terminal
@@ -40,6 +40,8 @@ def check(section: Section, scope: Scope) -> Lexicon:
         if hider := next((earlier[other] for other in covering if other in earlier), None):
             related = Label(hider[0].place(hider[1]), "this one comes first")
             section.dead(statement, run, "an earlier entry hides this one", related)
+        elif (words := _words(condition, scope)) and all(word in earlier for word in words):
+            section.dead(statement, run, "earlier entries hide all the words of this one")
         elif is_impossible(condition):
             section.dead(statement, run, "this condition can never hold")
         else:
@@ -52,6 +54,15 @@ def check(section: Section, scope: Scope) -> Lexicon:
     if section.broken or section.directive("train"):
         scope.labels[section.name] = None
     return Lexicon(entries, overrides, literals)
+
+
+def _words(condition: Condition, scope: Scope) -> list[Terminal]:
+    """What the token's own word must be, if the condition says no more than that."""
+    if not isinstance(condition, Test) or condition != Test(WORD, condition.targets):
+        return []
+    words = [target for target in condition.targets if target.kind != "list"]
+    lists = (scope.checked.get(("list", target.text), ()) for target in condition.targets if target.kind == "list")
+    return words + [Terminal("word", entry.text, entry.any_case) for entries in lists for entry in entries]
 
 
 def _spaces(terminal: Terminal) -> int:

@@ -40,7 +40,7 @@ CODES: dict[str, Code] = {
     "label-leak": Code("error", "A template reads the label that is being predicted."),
     "bad-data": Code("error", "A training file cannot be learnt from."),
     "unparsed-data": Code("error", "A grammar cannot give some of its training data. When allowed, that is left out."),
-    "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives."),
+    "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives there."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }
 
