@@ -1,7 +1,8 @@
 PYTHON ?= python3
+BUILD ?= build
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench vsix test-editors
 
 demo: .venv/installed
 	$(BIN)/grammarc compile examples/bears.grm -o build/bears.grmc
@@ -18,6 +19,17 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)
+
+vsix:
+	@command -v npm >/dev/null || { echo "error: make vsix needs Node.js 20 or newer, with npm" >&2; exit 1; }
+	mkdir -p $(BUILD)
+	cp -R editors/vscode $(BUILD)
+	cd $(BUILD)/vscode && npm install --ignore-scripts --no-audit --no-fund && npm run package -- --out ../grammarc.vsix
+
+# Real editors. Each test says what it needs and does not find on PATH.
+test-editors: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[editor-tests]"
+	BUILD=$(BUILD) $(BIN)/pytest -q -rs editors/tests
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

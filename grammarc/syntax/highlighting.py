@@ -36,16 +36,17 @@ _STRINGS = "|".join([_between("'", "'"), _DOUBLE, _between("[“„]", "”“")
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _WEIGHT = rf" *{_NUMBER}(?: */ *[0-9]+)? *"
 _OFFSET = r"[+-]?[0-9]+"
+_MACRO = rf"%[xXtTmM]\[ *@?{_OFFSET} *, *[0-9]+ *(?:, *{_DOUBLE} *)?\]"
 
 # At each place, the first that matches wins.
 TOKENS = (
-    Token("punctuation", "", r"[.,:;!?#]/[.,:#]|\]/|\\[^\n]"),  # `,/,` and `S[+q]/NP` start no regex
+    Token("punctuation", "", r"[.,:;!?#]/[.,:#]|\]/"),  # `,/,` and `S[+q]/NP` start no regex
     Token("comment", "comment", r"#[^\n]*"),
     Token("string", "string", rf"(?:{_STRINGS})i?"),
     Token("regex", "regex", _between("/", "/") + "i?"),
     Token("tag", "tag", _between("<", ">", "<")),
     Token("list", "list", rf"@{_LETTER}(?:-?{_LETTER})*"),
-    Token("macro", "macro", rf"%[xXtTmM]\[ *@?{_OFFSET} *, *[0-9]+ *(?:, *{_DOUBLE} *)?\]"),
+    Token("macro", "macro", f"{_MACRO}/?"),  # with its slash, which starts no regex
     Token("directive", "directive", r"% ?[a-z][a-z0-9-]*"),
     Token("weight", "number", rf"\[{_WEIGHT}\]|\({_WEIGHT}\)|\[ *{_OFFSET}(?: *\.\. *{_OFFSET})? *\]"),
     Token("number", "number", rf"[0-9]+\.\.[0-9]+|{_NUMBER}"),
@@ -88,7 +89,8 @@ def perl_rules() -> list[tuple[str, str]]:
     """Patterns and the role of the one group in each, for engines that can look ahead: Python's and TextMate's."""
     rules = []
     for word in WORDS:
-        before = r"^[ \t]*" if word.opens_line else ""
+        # Every word may take the indentation, or one that must would win by starting sooner.
+        before = r"^[ \t]*" if word.opens_line else r"(?:^[ \t]+)?"
         after = f"(?={following(word)})" if word.then else ""
         rules.append((f"{before}({word.spelling or NAME})(?!{NAME_PART}){after}", word.role))
     return rules + [(f"({token.pattern})", token.role) for token in TOKENS]

@@ -1,0 +1,1 @@
+vim.filetype.add({ extension = { grm = "grm", pcfg = "grm", fcfg = "grm" } })
