@@ -14,7 +14,7 @@ from grammarc.cfg.useless import remove_unreachable
 from grammarc.compiler import links
 from grammarc.compiler.binarize import ROOT, Binary, binarize
 from grammarc.compiler.conditions import ConditionTable
-from grammarc.compiler.context import Compiled, Context
+from grammarc.compiler.context import Compiled, Context, json_array
 from grammarc.compiler.links import Weight
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.kernels.chart import EMPTY
@@ -37,7 +37,8 @@ def laid_out(checked: CheckedGrammar, context: Context) -> Compiled:
     terminals = terminals_of(checked)
     rules = layout(checked, terminals)
     facts, arrays = terminal_tables(terminals, checked, context)
-    return rules.facts | facts, arrays | rules.arrays
+    symbols = json_array(["" if str(name).startswith("\0") else name for name in rules.node])  # for explanations
+    return rules.facts | facts, arrays | rules.arrays | {"symbols": symbols}
 
 
 def terminals_of(checked: CheckedGrammar) -> dict[Terminal, int]:

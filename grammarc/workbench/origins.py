@@ -1,0 +1,190 @@
+"""From what a grammar's parser did back to the alternatives that its author wrote.
+
+This is the one place that knows how written rules became the parser's productions.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from grammarc.analysis.expansion import Expansion
+from grammarc.analysis.program import TEXT_PATH, analyse
+from grammarc.cfg.grammar import Grammar, Symbol, precise
+from grammarc.core.kinds import pick
+from grammarc.core.sentence import SentenceLike
+from grammarc.core.tree import Tree
+from grammarc.runtime import chart, derivations
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.grammar import Section
+from grammarc.runtime.model import Model, Rule
+from grammarc.runtime.pipeline import Job
+from grammarc.runtime.tables import Tables
+from grammarc.syntax import printer
+from grammarc.syntax.nodes import Range, Statement
+from grammarc.syntax.statements import without_comment
+from grammarc.workbench import parts
+from grammarc.workbench.model_parts import of_model
+
+Sides = tuple[str, tuple[Symbol, ...]]  # of a production
+_TRAIN = re.compile(r"\s*%\s*train\b")
+
+
+class Origin(NamedTuple):
+    """Where a rule stands, counting from 1. A learnt one stands at its `%train`. The path is as in `Model.rules`."""
+
+    path: str
+    line: int
+    column: int
+    text: str
+    learnt: bool = False
+
+
+class Use(NamedTuple):
+    """One alternative, applied to the tokens from `start` up to `end`."""
+
+    origin: Origin
+    symbol: str
+    start: int
+    end: int
+    children: list[tuple[str, int, int]]  # the written symbols and terminals below it, each with its span
+    node: Tree | None  # None for a symbol that `%hide` keeps out of the tree
+
+
+class Parse(NamedTuple):
+    tree: Tree
+    uses: list[Use]  # parents first, as `Tree.subtrees`
+
+
+def statements(tables: Tables) -> list[Rule]:
+    with tables.reading():
+        return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
+
+
+def rules(tables: Tables) -> list[Rule]:
+    """A section's statements without its directives."""
+    return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
+
+
+def one_line(text: str) -> str:
+    return " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n")).strip()
+
+
+def of_statement(rule: Rule) -> Origin:
+    return Origin(rule.path, rule.line, len(rule.text) - len(rule.text.lstrip()) + 1, one_line(rule.text))
+
+
+def of_learnt(tables: Tables, text: str) -> Origin:
+    found = [rule for rule in statements(tables) if _TRAIN.match(rule.text)]
+    tables.require(found, "written")
+    return of_statement(found[0])._replace(text=text, learnt=True)
+
+
+class Origins:
+    """Of one grammar of a model. It reads the grammar's text again, so make one and use it for many sentences."""
+
+    def __init__(self, model: Model, name: str | None = None) -> None:
+        self.name = pick("grammar", [own for kind, own in model.sections if kind == "grammar"], name)
+        self._model, pipeline = model, model._pipeline
+        self._number = model.sections.index(("grammar", self.name))
+        self.tables = model.tables[self._number]
+        self.section = next(each for each in pipeline.stages if isinstance(each, Section) and each.name == self.name)
+        self._job = Job(pipeline, [], self.section.reads)
+        with self.tables.reading():
+            self.symbols = [str(symbol) for symbol in self.tables.json("symbols")]  # [node] "" for the compiler's own
+        self.tables.require(len(self.symbols) == len(self.section.grammar.labels), "symbols")
+        self._parts = of_model(model, "model.grmc")
+        self._expansion, self._origins = self._read()
+        self.helpers = frozenset(self._expansion.helpers.values())  # the symbols of groups, repetitions and captures
+
+    @property
+    def alternatives(self) -> list[Origin]:
+        """Every alternative of every written rule, whether or not a sentence can use it."""
+        return sorted({origin for (lhs, _), origin in self._origins.items() if lhs not in self.helpers})
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        """The plain productions, each symbol's in written order."""
+        return parts.grammar_of(self._parts[self._number], self._parts).grammar
+
+    @property
+    def strategy(self) -> str:
+        """What `%parser` says."""
+        return self._expansion.section.keyword("parser") or "chart"
+
+    def origin(self, lhs: str, rhs: tuple[Symbol, ...]) -> Origin | None:
+        """None for a production of a `%let` pattern. That of a group gives the group's own alternative."""
+        if (lhs, rhs) in self._origins or "learnt" not in self.tables.arrays:
+            return self._origins.get((lhs, rhs))
+        return of_learnt(self.tables, spelt(lhs, rhs))
+
+    def batch(self, sentence: SentenceLike) -> Batch:
+        """The sentence with the columns that the grammar reads."""
+        return self._job.one(sentence)
+
+    def parses(self, sentence: SentenceLike) -> Iterator[Parse]:
+        """The trees of `Parser.parses`, best first and lazily, each with the alternative behind every node."""
+        batch, grammar = self.batch(sentence), self.section.grammar
+        edges = self.section.edges(batch)
+        for derivation in derivations.ranked(grammar, edges, chart.best_chart(grammar, edges)):
+            tree = derivations.tree_of(grammar, derivation, batch.tokens()[0])
+            yield Parse(tree, self.uses(derivation, tree))
+
+    def uses(self, derivation: derivations.Derivation, tree: Tree) -> list[Use]:
+        grammar, nodes, numbers = self.section.grammar, tree.subtrees(), iter(derivation)
+        found = []
+        # For each step that is still to come: the right side that it adds to, and the written node's children.
+        awaited: list[tuple[list[Symbol], list[tuple[str, int, int]]]] = [([], [])]
+        for arc, start, end in zip(numbers, numbers, numbers):
+            node, below, _ = grammar.steps[arc]
+            rhs, children = awaited.pop()
+            if symbol := self.symbols[node]:
+                rhs.append(symbol)
+                rhs = []
+                if symbol not in self.helpers:
+                    children.append((symbol, start, end))
+                    children = []
+                    found.append((symbol, rhs, start, end, children, next(nodes) if grammar.labels[node] else None))
+            if arc < grammar.lexical_arcs:
+                terminal = grammar.terminals[int(np.searchsorted(grammar.arcs.terminal_first, arc, "right")) - 1]
+                rhs.append(terminal)
+                children.append((str(terminal), start, end))
+            awaited += [(rhs, children)] * below
+        uses = []
+        for symbol, rhs, *rest in found:
+            origin = self.origin(symbol, tuple(rhs))
+            self.tables.require(origin, "written")
+            uses.append(Use._make([origin, symbol, *rest]))
+        return uses
+
+    def _read(self) -> tuple[Expansion, dict[Sides, Origin]]:
+        """Expands the statements as the compiler did, which gives the helper symbols the same names."""
+        part, kept = self._parts[self._number], rules(self.tables)
+        written = (rule.text for rule in statements(self.tables) if not _TRAIN.match(rule.text))
+        lines = parts.by_hand(written, part.needs) or ["%normalize"]
+        lists = [other for other in self._parts if other.kind == "list"]
+        program = analyse(TEXT_PATH, "\n".join(parts.source([*lists, part._replace(lines=lines)])))
+        sections = [section for section, _ in program.sections if section.kind == "grammar"]
+        self.tables.require(len(sections) == 1 and len(sections[0].rules) == len(kept), "written")
+        with precise():
+            expansion = Expansion(sections[0], program.scope, program.scope.checked["grammar", self.name][0].weighted)
+            expansion.define_written(())
+            expansion.define_patterns()
+        homes = {statement.line: rule for statement, rule in zip(sections[0].rules, kept)}
+        origins = {}
+        for production in (rule for each in expansion.definitions.values() for rule in each.live + each.dead):
+            statement, where = expansion.origin(production)
+            if home := homes.get(statement.line):
+                shift = of_statement(home).column - statement.place().column
+                place = Statement(*home, None).place(Range(where.start + shift, where.end + shift))
+                text = one_line(statement.source(where)) or "ε"
+                if production.lhs in expansion.written:
+                    text = f"{statement.source(statement.node.lhs)} -> {text}"
+                origins[production[:2]] = Origin(place.path, place.line, place.column, text)
+        return expansion, origins
+
+
+def spelt(lhs: str, rhs: tuple[Symbol, ...]) -> str:
+    return f"{printer.symbols([lhs])} -> {printer.symbols(rhs) or 'ε'}"
