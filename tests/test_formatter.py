@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from benchmarks import grammars
@@ -95,6 +95,9 @@ def sources(draw):
 
 
 @given(sources())
+@example("chunk c:\nNP:\n| {<A>}")
+@example("A->/a  #|/   AA")
+@example("crf c:\nU0:%x[0,0]   \\\n")
 def test_keeps_meaning_and_is_idempotent(text):
     assert_sound(text)
 

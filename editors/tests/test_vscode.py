@@ -20,7 +20,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 BUILD = FOLDER.parent / os.environ.get("BUILD", "build")
-PATIENCE_MS = 90_000
+PATIENCE_MS = 30_000
 SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "extensions.autoCheckUpdates": False,
@@ -29,6 +29,7 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.editor.useModal": "off",
     "breadcrumbs.enabled": False,
     "editor.minimap.enabled": False,
     "editor.fontFamily": "'DejaVu Sans Mono', monospace",

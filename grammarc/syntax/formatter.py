@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from grammarc.core.text import width
 from grammarc.syntax.nodes import Broken, Directive, Header, Run, Statement
-from grammarc.syntax.statements import Block, read
+from grammarc.syntax.statements import Block, read, without_comment
 
 _INDENT = 4
 _BOM = "\ufeff"
@@ -21,10 +21,11 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*+{mark}" for mark in "'\"`")
 _PIECE = re.compile(
     r"(?P<space>\s+)|(?P<arrow>(?:--?|[–—])>|[→⟶])|(?P<bar>\|)|(?P<hash>#)|(?P<open>\[)|(?P<close>\])"
-    rf"|\w+|{_QUOTED}|[‘“„](?:[^‘“„’”]|’\w)*+[’”]|(?<![\w>\]])/(?:[^/\\]|\\.)++/|<[^<>]*+>|."
+    rf"|\w+|{_QUOTED}|[‘“„](?:[^‘“„’”]|’\w)*+[’”]|(?<![\w\]])(?<!\w>)/(?:[^/\\]|\\.)++/|<[^<>]*+>|."
 )
 _HASH_AS_WORD = re.compile(r"#[/)\]]|(?<=[/(])#")  # in what a test expects
 _LABEL = re.compile(r"([^\s:{}<>'\"()\[\]@/#=|]+) ?: ?")
+_STRAY_BAR = re.compile(r"[\s\u200b\ufeff]*\|")
 _LET = re.compile(r"(%let \w+) ?= ?")
 
 
@@ -66,12 +67,10 @@ def format_text(text: str) -> str:
 
 
 def _items(text: str) -> Iterator[_Item]:
-    starts = {
-        statement.line - 1: (statement, block)
-        for block in read(text, "")
-        for statement in (block.header, *block.statements)
-        if statement
-    }
+    found = [(each, block) for block in read(text, "") for each in (block.header, *block.statements) if each]
+    starts = {statement.line - 1: (statement, block) for statement, block in found}
+    # A bar continues no `NP:` in the first column, but would if that were indented.
+    pinned = {above.line - 1 for (above, _), (below, _) in pairwise(found) if _STRAY_BAR.match(below.text)}
     lines = _LINE_END.split(text)
     number = indent = 0
     while number < len(lines):
@@ -79,7 +78,8 @@ def _items(text: str) -> Iterator[_Item]:
         if number in starts:
             statement, block = starts[number]
             indent = _INDENT if block.header else 0
-            item = _taken_apart(statement, block, indent)
+            stays = number in pinned or isinstance(statement.node, Broken)
+            item = _Item(statement.text.split("\n")) if stays else _taken_apart(statement, block, indent)
         elif line.lstrip().startswith("#"):
             item = _Item([line], indent if line[0].isspace() else 0, [_Row(comment=line.strip())])
         else:
@@ -90,8 +90,6 @@ def _items(text: str) -> Iterator[_Item]:
 
 def _taken_apart(statement: Statement, block: Block, indent: int) -> _Item:
     lines, node = statement.text.split("\n"), statement.node
-    if isinstance(node, Broken):
-        return _Item(lines)
     rows = [_row(line, block.kind, may_split=not number) for number, line in enumerate(lines)]
     first = rows[0]
     joint = "arrow" if first.head else ""
@@ -205,20 +203,23 @@ def _padded(text: str, size: int) -> str:
 
 def _reads_as(lines: list[str], statement: Statement, block: Block) -> bool:
     above = [block.header.text] if block.header and block.header is not statement else []
-    # A directive follows, to show whether the last line would run on into the next statement.
-    old, new = (read("\n".join([*above, text, "%allow x"]), "") for text in (statement.text, "\n".join(lines)))
-    return _meaning(old) == _meaning(new)
+    last = read("\n".join([*above, *lines]), "")[-1]
+    nodes = [each.node for each in (last.header, *last.statements) if each][len(above) :]
+    same_end = _runs_on(lines[-1]) == _runs_on(statement.text.rpartition("\n")[2])
+    return same_end and _meaning(nodes) == _meaning([statement.node])
 
 
-def _meaning(blocks: list[Block]) -> list[Any]:
-    """Everything in the statements but their offsets, as a flat list."""
+def _runs_on(line: str) -> bool:
+    return without_comment(line).rstrip().endswith("\\")
+
+
+def _meaning(nodes: list[Any]) -> list[Any]:
+    """Everything in the nodes but their offsets, as a flat list."""
     flat: list[Any] = []
-    pending: list[Any] = [blocks]
+    pending: list[Any] = [nodes]
     while pending:
         node = pending.pop()
-        if isinstance(node, Statement):
-            pending.append(node.node)
-        elif isinstance(node, Run) and node.symbols and node.condition is None:
+        if isinstance(node, Run) and node.symbols and node.condition is None:
             flat += reversed(node.symbols)  # spacing decides how names are gathered into runs
         elif isinstance(node, tuple) and (fields := getattr(node, "_fields", None)):
             flat.append(type(node))
