@@ -113,9 +113,23 @@ def test_answers_equal_enumeration_of_the_legal_sequences(trained, both_engines,
         for span in sentence.spans():
             whole = (span.label, span.start, span.end)
             assert span.confidence == pytest.approx(sum(p for path, p in paths.items() if whole in iob.spans(path)))
-    for wrong in ({0: "I-LOC"}, {0: "X"}, {3: "O"}):
+    for wrong in ({0: "I-LOC"}, {0: "X"}, {3: "O"}, {1.0: "O"}):
         with pytest.raises(grammarc.InputError, match="pinned"):
             tagger.tag(words, pinned=wrong)
+
+
+def test_a_mistyped_outside_label_loses_no_spans(trained):
+    model = trained("word", [*TRIPS * 3, [("so", "0")]])
+    assert model.tagger().tag(["York"]) != ["I-LOC"]
+    assert model("to New York")[0].fields == {"LOC": "New York"}
+
+
+def test_formats_that_name_their_columns_and_names_in_any_normal_form(files):
+    files({"t.tagged": "a/A b/B"})
+    source = "%let \u00e9 = lower(word); crf tag:; %train 't.tagged'; U0:%x[0,0]; e\u0301"
+    assert model_for(source).tagger().tag("a b") == ["A", "B"]
+    assert model_for("%input tag; lexicon tag:; %train 't.tagged'").tagger().tag([("a", "X"), ("c", "X")]) == ["A", "X"]
+    assert codes("brill tag:; %train 't.tagged'") == ["unknown-column"]
 
 
 def test_huge_weights_stay_finite(trained):
@@ -144,7 +158,7 @@ def test_schemes(labels, allowed, forbidden):
     ("theirs", "ours"),
     [
         ("U00:%x[-1,0]; U01:%x[0,0]/%x[1,0]  # pair; B", "word[-1]; word & word[1]"),
-        ("B01:%x[0,0]; U02:%x[0,0]", "y[-1] & word; word"),
+        ("B00; B01:%x[0,0]; U02:%x[0,0]", "y[-1] & word; word"),
         ("*:low=%X[ 0, 0]; b", "lower(word); y[-1] & lower(word)"),
         ('u:cap?=%t[0,0,"^\\u"]; u:end %m[1,0,".?.$"]', "word = /[A-Z].*/; suffix(word[1], 2)"),
     ],
@@ -173,10 +187,10 @@ def test_penalty_and_cutoff_thin_the_model(trained):
 
 def test_rules_label_the_data_and_the_crf_fills_the_same_fields(cli, files):
     rules = "list city:; 'Oslo' | 'Rome'; 'NYC' -> 'New York'; chunk trip:; %number n; T: {n=/\\d/ 'to' place=@city}"
-    text = "".join(f"book {n} to {city}\n" for n in (1, 2, 3) for city in ("Oslo", "Rome", "NYC")) + "hello there\n"
+    text = "".join(f"book {n} to {city}\n\n" for n in (1, 2, 3) for city in ("Oslo", "Rome", "NYC")) + "hello there\n"
     tagger = "crf slot:; %train 'labelled.txt' word slot; word[-1..0]; shape(word); trip; word = @city"
     files({"rules.grm": lines(rules), "both.grm": lines(f"{rules}; {tagger}"), "text.txt": text})
-    labelled = cli("run", "rules.grm", "text.txt", "--from", "lines", "--to", "conll", "--columns", "word,trip.fields")
+    labelled = cli("run", "rules.grm", "text.txt", "--to", "conll", "--output-columns", "word,trip.fields")
     files({"labelled.txt": labelled.stdout})
     for source in ("rules.grm", "both.grm"):
         assert grammarc.compile(source)("book 7 to NYC")[0].fields == {"n": 7, "place": "New York"}
@@ -184,6 +198,7 @@ def test_rules_label_the_data_and_the_crf_fills_the_same_fields(cli, files):
     done = cli("run", "both.grm", "--from", "lines", "--to", "lines", "--least-confident", "1", given=given)
     assert done.stdout == "so 4 to Paris then\n"
     assert cli("run", "rules.grm", "text.txt", "--least-confident", "1").returncode == 2
+    assert cli("run", "both.grm", "text.txt", "--keep", "slot", "--least-confident", "1").returncode == 2
 
 
 @pytest.mark.parametrize(
@@ -278,6 +293,7 @@ def test_only_what_changed_is_trained_again(files, monkeypatch, tmp_path):
     assert retrained() == retrained("end & k", "end & k  # why") == retrained("unused:; 'x'", "unused:; 'y'") == []
     for change in [("word, 1", "word, 2"), ("l:; 'x'", "l:; 'Yy'"), ("-> K", "-> J"), ("end &", "end[1] &")]:
         assert retrained(*change) == ["crf y"], change
+    assert retrained("word z; word", "word z; U#1:%x[0,0]") == retrained("[0,0]", "[1,0]") == ["crf z"]
     assert retrained(u=conll(corpus(seed=1))) == ["crf z"]
     for path in (tmp_path / "cache").iterdir():
         path.write_bytes(path.read_bytes()[:-1])

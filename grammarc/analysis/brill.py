@@ -47,6 +47,12 @@ def check(section: Section, scope: Scope) -> Brill:
     column = section.name
     scope.read(section, column, None)
     training.require_labels(section)
+    if section.data and column not in scope.labels:
+        message, hint = (
+            f"nothing before this gives `{column}` for the rules to correct",
+            f"add `lexicon {column}:` above",
+        )
+        section.report(diagnostic("unknown-column", message, section.place, hint=hint))
     written = [statement for statement in section.rules if not isinstance(statement.node, nodes.Template)]
     rules = [_rule(section, scope, statement) for statement in written]
     scope.give(column, ())

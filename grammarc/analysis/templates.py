@@ -5,6 +5,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from grammarc.analysis import training
 from grammarc.analysis.conditions import Reader
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
@@ -95,7 +96,7 @@ def _leak(section: Section, place: Place, message: str) -> None:
 def _foreign(section: Section, scope: Scope, statement: Statement) -> list[Template]:
     line = statement.node.line
     text = re.sub(r"""("(?:[^"\\]|\\.)*")|\s#.*""", lambda found: found[1] or "", line.text).rstrip()
-    columns = section.data[0].columns if section.data else []
+    columns = (section.data[0].columns or training.columns_of(section.data[0])) if section.data else []
     found: list[Factor] = []
     for macro in _MACRO.finditer(text):
         where = Range(line.start + macro.start(), line.start + macro.end())

@@ -9,6 +9,7 @@ from grammarc.analysis.sources import beside, missing
 from grammarc.core import modelfile
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.errors import ModelFileError
+from grammarc.core.kinds import EVERYWHERE
 from grammarc.core.text import listing
 from grammarc.corpus.formats import READABLE, by_suffix
 from grammarc.syntax.nodes import Statement
@@ -90,8 +91,9 @@ def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
 def check_loaded(section: Section, scope: Scope) -> None:
     """A section with `%load` is what the model's header says of it."""
     (statement,) = [found for found in [section.directive("load")] if found]
-    for other in section.rules[:1] + section.directives.get("train", []):
-        section.refuse(other, None, "a section with `%load` has no rules or `%train` of its own")
+    settings = [found[0] for name, found in section.directives.items() if name not in (*EVERYWHERE, "load")]
+    for other in section.rules[:1] + settings:
+        section.refuse(other, None, "a section with `%load` is ready, and takes no rules or other directives")
     path, place = beside(statement, statement.node.argument.terminal.text), statement.place(statement.node.argument)
     if section.kind != "grammar":
         scope.labels[section.name] = None
@@ -110,6 +112,9 @@ def check_loaded(section: Section, scope: Scope) -> None:
             scope.labels[section.name] = set(facts[0]["labels"])
         section.loaded = path
     except OSError as error:
-        section.report(missing(path, error.strerror or "", place))
+        found = missing(path, error.strerror or "", place)
+        if (source := Path(path).with_suffix(".grm")).is_file():
+            found = found._replace(hint=f"make it with `grammarc compile {source}`", fixes=())
+        section.report(found)
     except (ModelFileError, LookupError, TypeError, ValueError, AttributeError) as error:
         section.report(diagnostic("missing-file", f"cannot load {path}: {error}", place))

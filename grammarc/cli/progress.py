@@ -15,10 +15,11 @@ def training() -> Iterator[Callable[[str, float, float | None], None]]:
         before: dict[str, float] = {}
 
         def report(section: str, done: float, total: float | None) -> None:
-            if section not in bars:
+            if section not in bars or done < before[section]:  # two sections may share a name
                 stack.close()
+                before[section] = 0
                 bars[section] = stack.enter_context(progress(f"training {section}", total))
-            bars[section](done - before.get(section, 0))
+            bars[section](done - before[section])
             before[section] = done
 
         yield report

@@ -15,6 +15,7 @@ from grammarc.core import limits
 from grammarc.core.errors import GrammarcError, InputError
 from grammarc.runtime.storage import from_bytes, read_sections, to_bytes, write_sections
 from grammarc.runtime.tables import Tables
+from grammarc.syntax.labelling_nodes import Template
 from grammarc.syntax.nodes import Statement
 from grammarc.syntax.statements import without_comment
 
@@ -84,6 +85,8 @@ def _ingredients(context: Context, scope: Scope) -> Iterator[bytes]:
 
 
 def _meaning(statement: Statement) -> str:
+    if isinstance(statement.node, Template) and statement.node.line:  # which has its own rule for comments
+        return statement.text
     return "\n".join(without_comment(line).strip() for line in statement.text.split("\n"))
 
 

@@ -49,8 +49,10 @@ def prepared(context: Context, data: Data, found: list[Sentence]) -> Batch:
         raise CompileError([diagnostic("bad-data", "the sentences of this data differ in their columns", data.place)])
     batch = Batch.of_sentences(found)
     batch.columns.pop(context.name, None)
-    if not context.section.reads.issubset(names):
-        job = Job(Pipeline(context.earlier), [], context.section.reads)
+    # A lexicon keeps earlier tags when it runs, but learns nothing from them.
+    reads = context.section.reads - {context.name} if context.section.kind == "lexicon" else context.section.reads
+    if not reads.issubset(names):
+        job = Job(Pipeline(context.earlier), [], reads)
         if lacking := job.plan(names)[1]:
             message = f"neither this data nor an earlier section gives {listing([f'`{name}`' for name in lacking])}"
             raise CompileError([diagnostic("unknown-column", message, data.place)])
@@ -70,7 +72,8 @@ def examples(context: Context, chosen: list[Data] | None = None) -> Examples:
         labels += chain.from_iterable(sentence[context.name] for sentence in found)
     if len(batches) == 1:
         return Examples(batches[0], labels)
-    columns = {name: [cell for batch in batches for cell in batch[name]] for name in context.section.reads | {"word"}}
+    names = [name for name in context.section.reads | {"word"} if all(name in batch for batch in batches)]
+    columns = {name: [cell for batch in batches for cell in batch[name]] for name in names}
     lengths = (end - start for batch in batches for start, end in zip(batch.bounds, batch.bounds[1:]))
     return Examples(Batch(columns, accumulate(lengths, initial=0)), labels)
 

@@ -44,7 +44,7 @@ def tables(checked: Crf, context: Context) -> Compiled:
     transitions = np.pad(learnt.transitions, (0, 1))
     if legal := iob.legal(labels, data.batch.by_sentence(data.labels)):
         transitions[[[(a, b) not in legal for b in [*labels, None]] for a in [*labels, None]]] = -np.inf
-    kinds = dict.fromkeys(iob.split(label)[1] for label in labels if label != iob.OUTSIDE)
+    kinds = dict.fromkeys(iob.split(label)[1] for label in labels if iob.split(label)[0] != iob.OUTSIDE)
     fields = [(kind, False, *checked.fields.get(kind, ((), False))) for kind in kinds if iob.follows_a_scheme(labels)]
     arrays |= _weights("states", problem.states, learnt.states, problem.width)
     arrays |= _weights("edges", problem.edges, learnt.edges, (problem.labels + 1) * problem.width)

@@ -49,8 +49,11 @@ Pair = tuple[str | None, str | None]
 
 
 def follows_a_scheme(inventory: Iterable[str]) -> bool:
-    marks = {split(label)[0] if label != OUTSIDE else "" for label in inventory}
-    return OUTSIDE not in marks and bool(marks & {"B", "I"})
+    """Beside labels such as `B-NP` any other counts as outside, so that one mistyped `O` loses no spans."""
+    names = set(inventory)
+    if any(label.startswith(("B-", "I-")) for label in names):
+        return True
+    return names <= {OUTSIDE, *_MARKS} and bool(names & {"B", "I"})
 
 
 def legal(inventory: Sequence[str], sequences: Iterable[Sequence[str]]) -> set[Pair] | None:

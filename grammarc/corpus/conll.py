@@ -64,7 +64,11 @@ def _untidy_cells(source: Source, first: int, block: str, names: Sequence[str]) 
             raise source.error(
                 line,
                 f"the row {excerpt(row)} has {plural(len(cells), 'column')}, not {len(names)} ({', '.join(names)})"
-                + ("; name every column, with `_` for one to skip" if len(cells) > len(names) else ""),
+                + (
+                    "; name every column, as with --columns, and write `_` for one to skip"
+                    if len(cells) > len(names)
+                    else ""
+                ),
             )
     return [cells for cells in sentences if cells]
 

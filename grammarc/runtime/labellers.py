@@ -34,6 +34,8 @@ class Tagger(Labeller):
         if not pinned:
             return self._job.one(sentence)[self.name]
         labels = self._run(sentence, pinned)[self.name]
+        if not all(isinstance(label, str) for label in pinned.values()):
+            raise InputError("pinned labels must be strings")
         return [pinned.get(position, label) for position, label in enumerate(labels)]
 
     def nbest(
@@ -53,7 +55,7 @@ class Tagger(Labeller):
 
     def _run(self, sentence: SentenceLike, pinned: Mapping[int, str] | None) -> Batch:
         batch = self._job.batch(sentence)
-        if not all(position in range(batch.size) for position in pinned or ()):
+        if not all(type(position) is int and 0 <= position < batch.size for position in pinned or ()):
             raise InputError(f"pinned positions must lie from 0 to {batch.size - 1}")
         batch.pins[self.name] = pinned or {}
         return self._job.run(batch)
