@@ -2,11 +2,19 @@ PYTHON ?= python3
 BUILD ?= build
 BIN := .venv/bin
 
-.PHONY: demo test lint bench vsix test-editors
+.PHONY: demo english test lint bench vsix test-editors
 
 demo: .venv/installed
-	$(BIN)/grammarc compile examples/bears.grm -o build/bears.grmc
-	$(BIN)/grammarc parse build/bears.grmc "bears saw cops with binoculars" --all
+	$(BIN)/grammarc compile examples/flights.grm -o $(BUILD)/flights.grmc
+	$(BIN)/python examples/embed.py $(BUILD)/flights.grmc < examples/flights.txt
+
+# Trains the standard library's tagger. CORPORA holds ewt/train.conllu and gum/train.conllu.
+english: .venv/installed
+	@test -d "$(CORPORA)" || { echo "error: name the corpora's folder, as in make english CORPORA=data" >&2; exit 1; }
+	mkdir -p $(BUILD)/english
+	cp grammarc/stdlib/english_training.grm $(BUILD)/english
+	ln -sfn "$$(cd "$(CORPORA)" && pwd)" $(BUILD)/english/corpora
+	$(BIN)/grammarc compile $(BUILD)/english/english_training.grm -o grammarc/stdlib/english.grmc
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
+from grammarc.core import library
 from grammarc.core.kinds import directives_of
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import nfc, quote
@@ -21,12 +22,14 @@ class Needs(NamedTuple):
     inputs: Sequence[str] = ()  # the declared ones that the section reads
     allowed: Sequence[str] = ()
     body: Sequence[str] = ()  # to stand for the statements, where those rest on other files
+    imports: Sequence[str] = ()  # of the standard library. With any, `body` is all that the author added
 
 
 def of_section(section: Section, checked: Any, scope: Scope) -> Needs:
     inputs = sorted(scope.inputs & section.reads)
     needs = of_statements(section.statements, scope)
-    return needs._replace(inputs=inputs, allowed=sorted(section.allowed), body=_body(section, checked))
+    imports = list(filter(None, map(library.name_of, section.depths)))
+    return needs._replace(inputs=inputs, allowed=sorted(section.allowed), body=_body(section, checked), imports=imports)
 
 
 def of_statements(statements: Iterable[Statement], scope: Scope) -> Needs:
@@ -55,4 +58,4 @@ def _body(section: Section, checked: Any) -> list[str]:
     for name, found in section.directives.items():
         in_force = found if directives_of(section.kind)[name].repeats else filter(None, [section.directive(name)])
         lines += (statement.text.strip() for statement in in_force if name != "start")
-    return lines + [statement.text.strip() for statement in section.rules]
+    return lines + [statement.text.strip() for statement in section.rules if not library.name_of(statement.path)]

@@ -13,10 +13,11 @@ from grammarc.analysis import standalone
 from grammarc.analysis.program import TEXT_PATH, Program, analyse
 from grammarc.analysis.section import Section
 from grammarc.compiler.context import Context, Progress, json_array
+from grammarc.core import library
 from grammarc.core.diagnostics import CompileError, diagnostic
 from grammarc.core.errors import InputError, LimitError, NotTrained
 from grammarc.core.files import PathLike
-from grammarc.core.kinds import code_for
+from grammarc.core.kinds import KINDS, code_for
 from grammarc.core.memory import collector_paused
 from grammarc.runtime.model import Model
 from grammarc.runtime.storage import read_sections
@@ -63,14 +64,14 @@ def _compiled(checked: Any, context: Context) -> Tables:
 def _build(program: Program, progress: Progress, train: Callable[[Any, Context], Tables]) -> Model:
     program.require_no_errors()
     sections: list[Tables] = []
-    needs: dict[int, standalone.Needs] = {}
+    needs: list[tuple[Tables, standalone.Needs]] = []
     for section, checked in program.sections:
         if section.kind == "test":
             continue
         context = Context(section, sections.copy(), progress)
         try:
             if section.loaded:
-                sections.append(_loaded(section))
+                _add(sections, _loaded(section), section)
                 continue
             if section.data:
                 from grammarc.compiler.cache import cached
@@ -85,27 +86,51 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
             place = section.data[0].place if section.data else section.place
             raise CompileError([*program.diagnostics, diagnostic(code, str(error), place)]) from None
         tables.arrays["written"] = _written(section.statements, program.path)
-        needs[len(sections)] = standalone.of_section(section, checked, program.scope)
-        sections.append(tables)
+        needs.append((tables, standalone.of_section(section, checked, program.scope)))
+        _add(sections, tables, section)
     for name, (statement, meaning) in program.scope.lets.items():
         if isinstance(meaning, list) and len(meaning) == 1 and meaning[0][1] == range(1):
             column = meaning[0][0].column
             facts = {"value": meaning[0][0], "reads": [column] * (column in program.scope.labels), "unbroken": []}
             sections.append(Tables("let", name, facts, {"written": _written([statement], program.path)}))
-            needs[len(sections) - 1] = standalone.of_statements([program.scope.let_statements[name]], program.scope)
-    for number, own in needs.items():  # only now, so that they are no part of any cache key
+            needs.append((sections[-1], standalone.of_statements([program.scope.let_statements[name]], program.scope)))
+    for tables, own in needs:  # only now, so that they are no part of any cache key
         if any(own):
-            sections[number].arrays["needs"] = json_array(own)
+            tables.arrays["needs"] = json_array(own)
     return Model(sections)
+
+
+def _add(sections: list[Tables], tables: Tables, section: Section) -> None:
+    """A column that the library derives from another is derived again after each change to that one."""
+    tables.facts.pop("library", None)  # a loaded section may have had one
+    if len(section.depths) == 1 and (name := library.name_of(section.place.path)):
+        tables.facts["library"] = name
+    sections.append(tables)
+    latest = {each.name: number for number, each in enumerate(sections) if KINDS[each.kind].turn == 1}
+    for number in sorted(latest.values(), reverse=True):
+        derived = sections[number]
+        if "library" in derived.facts and section.writes(section.name) and section.name in derived.facts["reads"]:
+            if not any(derived.name in later.facts["reads"] for later in sections[number + 1 :]):
+                del sections[number]
+            sections.append(derived)
 
 
 def _loaded(section: Section) -> Tables:
     found = [each for each in read_sections(section.loaded or "") if each[:2] == (section.kind, section.name)]
+    if library.name_of(section.place.path):
+        rules = [(library.PREFIX + path, line, text) for path, line, text in found[0].json("written")]
+        found[0].arrays["written"] = json_array(rules)
     return found[0]
 
 
 def _written(statements: list[Statement], root: str) -> NDArray[np.uint8]:
     """The statements, with paths that say nothing of the machine that compiled them."""
-    paths = {found.path for found in statements}
-    relative = {path: Path(os.path.relpath(path, Path(root).parent)).as_posix() for path in paths}
-    return json_array([(relative[found.path], found.line, found.text) for found in statements])
+    stored = {path: stored_path(path, root) for path in {found.path for found in statements}}
+    return json_array([(stored[found.path], found.line, found.text) for found in statements])
+
+
+def stored_path(path: str, root: str) -> str:
+    """A file's path as the model compiled from `root` has it."""
+    if library.name_of(path):
+        return library.PREFIX + Path(path).name
+    return Path(os.path.relpath(path, Path(root).parent)).as_posix()

@@ -94,8 +94,13 @@ class Model:
 
     def tagger(self, name: str | None = None) -> Tagger:
         """For any column that the model sets. Without a name, for the one column that taggers set."""
-        tagged = dict.fromkeys(stage.name for stage in self._stages if stage.kind not in ("chunk", "grammar", "let"))
-        return Tagger(self._pipeline, pick("tagged column", tagged if name is None else self.columns, name))
+        names = self.meant(besides=("chunk", "grammar", "let")) if name is None else self.columns
+        return Tagger(self._pipeline, pick("tagged column", names, name))
+
+    def meant(self, besides: Collection[str]) -> list[str]:
+        """The sections, of other kinds, that a caller who names none may mean: the author's, or the library's first."""
+        stages = [stage for stage in self._stages if stage.kind not in besides]
+        return list(dict.fromkeys(stage.name for stage in [s for s in stages if not s.is_library] or stages[:1]))
 
     def chunker(self, name: str | None = None) -> Chunker:
         return Chunker(self._pipeline, pick("chunk section", self._names("chunk"), name))

@@ -81,8 +81,10 @@ class Job:
 
     def sentences(self, batch: Batch, columns: Iterable[str], confidence: bool = False) -> Sequence[Sentence]:
         """Of a batch that has been run."""
+        # The doubts of the library's tagger would drown those of the author's own.
+        has_own = confidence and any(stage.kind == "crf" and not stage.is_library for stage in self.goals)
         for stage in self.goals:
-            stage.finish(batch, confidence)
+            stage.finish(batch, confidence and not (has_own and stage.is_library))
         sentences = batch.sentences([name for name in columns if name in batch])
         # Rules may only be there to feed a tagger that was trained on their output, so its fields are its alone.
         learnt = {field: stage.name for stage in self.goals if stage.kind == "crf" for field in stage.fields}

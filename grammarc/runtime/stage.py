@@ -48,6 +48,7 @@ class Stage:
         self.reads = frozenset(tables.strings("reads"))
         self.writes = [self.name]
         self.fields: list[str] = []
+        self.is_library = "library" in tables.facts  # whether it comes from the standard library
 
     def apply(self, batch: Batch) -> None:
         raise NotImplementedError

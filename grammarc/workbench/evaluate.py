@@ -75,7 +75,7 @@ def evaluate(
 
 def scored(model: Model, section: str | None) -> str:
     """The column or grammar that a caller means."""
-    names = [name for kind, name in model.sections if kind not in ("list", "tokens", "let")]
+    names = model.meant(besides=("let",))
     return pick("section to score", dict.fromkeys(names if section is None else names + model.columns), section)
 
 

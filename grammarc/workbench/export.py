@@ -56,7 +56,8 @@ def written(parts: list[Part], to: Notation) -> str:
         }
         over_tags = parts[-1].is_induced and {terminal.kind for terminal in terminals} == {"tag"}
         return "\n".join(export_nltk.lines(checked.grammar, over_tags)) + "\n"
-    if (main := [part for part in parts if part.kind not in ("list", "tokens", "let")]) and all(p.fault for p in main):
+    main = [part for part in parts if part.kind not in ("list", "tokens", "let") and not part.is_imported]
+    if main and all(part.fault for part in main):
         kind, name, (load,), *_ = main[-1]
         raise InputError(f"{main[-1].fault}. To use it elsewhere, compile it and write `{load}` under `{kind} {name}:`")
     return "\n".join(source(parts)) + "\n"

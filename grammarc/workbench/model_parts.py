@@ -24,6 +24,8 @@ def _part(tables: Tables, path: str) -> Part:
         lines = by_hand(strings([text for _, _, text in tables.json("written")]), needs)
         reads, lists = strings(tables.facts["reads"]), strings(tables.facts.get("lists", []))
         part = Part(tables.kind, tables.name, lines, reads, lists, needs)
+        if "library" in tables.facts:
+            return part._replace(lines=[], needs=Needs(imports=strings([tables.facts["library"]])))
         if "learnt" in tables.arrays:
             return part._replace(
                 lines=by_hand(strings(tables.json("learnt")), needs), is_induced=all(line[:1] == "%" for line in lines)

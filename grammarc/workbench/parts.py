@@ -27,12 +27,18 @@ class Part(NamedTuple):
     fault: str = ""  # why it has no text, in which case its lines load it
 
     @property
+    def is_imported(self) -> bool:
+        """Whether an `%import` of the standard library gives all of it."""
+        return bool(self.needs.imports) and not self.lines
+
+    @property
     def writes(self) -> set[str]:
         return {self.name, f"{self.name}.fields"} if self.kind in KINDS and KINDS[self.kind].turn == 1 else set()
 
 
 def by_hand(statements: Iterable[str], needs: Needs) -> list[str]:
-    return [line for line in map(str.strip, needs.body or statements) if not _OF_THE_FILE.match(line)]
+    own = needs.body if needs.body or needs.imports else statements
+    return [line for line in map(str.strip, own) if not _OF_THE_FILE.match(line)]
 
 
 def loading(path: str) -> list[str]:
@@ -67,8 +73,9 @@ def with_context(parts: list[Part], chosen: list[Part]) -> list[Part]:
 
 
 def source(parts: list[Part]) -> list[str]:
-    lines = [*_inputs(parts), *_lets(parts)]
-    sections = [part for part in parts if part.kind != "let"]
+    imports = dict.fromkeys(f"%import {name}" for part in parts for name in part.needs.imports)
+    lines = [*imports, *_inputs(parts), *_lets(parts)]
+    sections = [part for part in parts if part.kind != "let" and not part.is_imported]
     for part in sections:
         if part.writes and not part.lines:  # as a section, it would be an error
             lines += ["", f"# {part.kind} {part.name} has learnt no rules"]
