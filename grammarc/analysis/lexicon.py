@@ -18,6 +18,7 @@ class Lexicon(NamedTuple):
     entries: list[tuple[Condition, tuple[str, ...]]]  # by precedence, each with its tags, likeliest first
     overrides: bool  # whether a token that it does not match keeps an earlier tag
     literals: list[Terminal]  # of the first entries
+    homes: list[int]  # for each entry, which of the section's rules it is in
 
 
 def check(section: Section, scope: Scope) -> Lexicon:
@@ -28,7 +29,8 @@ def check(section: Section, scope: Scope) -> Lexicon:
     overrides = section.name in scope.labels or section.name in scope.inputs
     if overrides:
         section.reads.add(section.name)
-    entries, literals = [], []
+    numbers = {id(statement): number for number, statement in enumerate(section.rules)}
+    entries, literals, homes = [], [], []
     earlier: dict[Terminal, tuple[Statement, Run]] = {}
     for statement, run in written:
         if isinstance(run.symbols[0], str):
@@ -47,13 +49,14 @@ def check(section: Section, scope: Scope) -> Lexicon:
         else:
             earlier[folded if terminal.any_case else terminal] = (statement, run)
             entries.append((condition, tags[id(statement)]))
+            homes.append(numbers[id(statement)])
             literals += [terminal] * (terminal.kind == "word")
     if not overrides:
         scope.labels[section.name] = set() if any(condition == ALWAYS for condition, _ in entries) else {BLANK}
     scope.give(section.name, (tag for _, own in entries for tag in own))
     if section.broken or section.directive("train"):
         scope.labels[section.name] = None
-    return Lexicon(entries, overrides, literals)
+    return Lexicon(entries, overrides, literals, homes)
 
 
 def _words(condition: Condition, scope: Scope) -> list[Terminal]:

@@ -49,5 +49,6 @@ def tables(cascade: Cascade, context: Context) -> Compiled:
         "steps": np.array(steps, np.int32).ravel(),
         "rules": np.array(rules, np.int32).ravel(),
         "stage_first": np.array([0, *accumulate(len(own) for _, own in cascade.stages)], np.uint32),
+        "rule_statement": np.flatnonzero([each.node.action for each in context.section.rules]).astype(np.uint32),
     }
     return conditions.with_tables(facts, arrays)

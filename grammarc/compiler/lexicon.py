@@ -19,7 +19,7 @@ Entry = tuple[Condition, tuple[str, ...]]
 
 
 def tables(lexicon: Lexicon, context: Context) -> Compiled:
-    return _trained(lexicon, context) if context.section.data else _tables(lexicon.entries, context)
+    return _trained(lexicon, context) if context.section.data else _tables(lexicon.entries, lexicon.homes, context)
 
 
 def _trained(lexicon: Lexicon, context: Context) -> Compiled:
@@ -36,17 +36,20 @@ def _trained(lexicon: Lexicon, context: Context) -> Compiled:
         if printer.is_literal(word) and word not in exact and not (folded and fold(word) in folded)
     }
     # As if the learnt words were written below the others.
-    literals = [(each.text, entry) for each, entry in zip(lexicon.literals, lexicon.entries)]
-    literals += [(word, (Test(WORD, (Terminal("word", word),)), tags)) for word, tags in words.items()]
+    nowhere = len(context.section.rules)
+    literals = [(each.text, entry, home) for each, entry, home in zip(lexicon.literals, lexicon.entries, lexicon.homes)]
+    literals += [(word, (Test(WORD, (Terminal("word", word),)), tags), nowhere) for word, tags in words.items()]
     literals.sort(key=lambda each: -each[0].count(" "))
-    entries = [entry for _, entry in literals] + lexicon.entries[len(lexicon.literals) :]
+    entries = [entry for _, entry, _ in literals] + lexicon.entries[len(lexicon.literals) :]
+    homes = [home for _, _, home in literals] + lexicon.homes[len(lexicon.literals) :]
     shown = {tags: " | ".join(map(printer.label, tags)) for tags in set(words.values())}
     lines = [statement.text.strip() for statement in context.section.rules]
     lines += (f"{quote(word)} -> {shown[tags]}" for word, tags in words.items())
     if not (lexicon.overrides or any(condition == ALWAYS for condition, _ in lexicon.entries)):
         entries.append((ALWAYS, (learnt.unknown,)))
+        homes.append(nowhere)
         lines.append(f"* -> {printer.label(learnt.unknown)}")
-    facts, arrays = _tables(entries, context)
+    facts, arrays = _tables(entries, homes, context)
     rare = json_array([word for word in learnt.rare if word in words])
     return facts, arrays | {"learnt": json_array(lines), "seen": seen_words(batch), "rare": rare}
 
@@ -70,7 +73,7 @@ def without_rare_words(tables: Tables, batch: Batch) -> Tables:
     return tables._replace(facts=facts, arrays=tables.arrays | {"word_entry": tables.arrays["word_entry"][kept]})
 
 
-def _tables(all_entries: list[Entry], context: Context) -> Compiled:
+def _tables(all_entries: list[Entry], homes: list[int], context: Context) -> Compiled:
     conditions = ConditionTable(context)
     words: dict[str, int] = {}
     patterns, entries, numbers = [], [], []
@@ -94,4 +97,5 @@ def _tables(all_entries: list[Entry], context: Context) -> Compiled:
     tags = [" ".join(own) for _, own in all_entries]
     facts = {"tags": tags, "default": default, "words": list(words), "patterns": patterns, "entries": entries}
     arrays = {"word_entry": np.array(list(words.values()), np.uint32), "entry_number": np.array(numbers, np.uint32)}
+    arrays["entry_rule"] = np.array(homes, np.uint32)  # past the written rules for a learnt entry
     return conditions.with_tables(facts | {"runs": runs}, arrays)

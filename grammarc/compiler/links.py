@@ -12,7 +12,7 @@ from grammarc.core import limits
 from grammarc.core.errors import LimitError
 
 # Scores are whole multiples of 2**-38 nats, so they add exactly in any order, and ties are true ties.
-_SCORE_UNITS = 2.0**38
+SCORE_UNITS = 2.0**38
 
 
 class Weight(NamedTuple):
@@ -46,7 +46,7 @@ def log(probability: Decimal) -> float:
 def weigh(rules: Sequence[Production], written: Collection[str], weighted: bool) -> list[Weight]:
     """Each node of a written symbol costs one unit: smaller trees win ties, and no cycle is free."""
     bases = {
-        value: Weight(float(round(log(value) * _SCORE_UNITS)), value if weighted else ZERO, 1)
+        value: Weight(float(round(log(value) * SCORE_UNITS)), value if weighted else ZERO, 1)
         for value in {rule.weight for rule in rules}
     }
     shown = {value: base._replace(score=base.score - 1) for value, base in bases.items()}

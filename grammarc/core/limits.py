@@ -14,6 +14,8 @@ MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
 TREE_NODES = 2_000_000
+TRACE_TOKENS = 200
+TRACE_STEPS = 20_000
 BRILL_CONTEXTS = 2_000
 LABELS = 2_000
 TRAINING_BYTES = 8 << 30
@@ -49,5 +51,7 @@ STATED = {
     "Sentences in one SVG picture": f"{SVG_SENTENCES:,}",
     "Files and folders that the language server searches for importers": f"{WORKSPACE_ENTRIES:,}",
     "Seconds for the tests of a file, or one sentence, in an editor": f"{LIVE_SECONDS}",
+    "Tokens in a sentence whose parse is traced": f"{TRACE_TOKENS}",
+    "Steps of a traced parser, and entries of a traced chart": f"{TRACE_STEPS:,}",
     "Nodes in a tree": f"{TREE_NODES:,}",
 }

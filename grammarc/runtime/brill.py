@@ -1,5 +1,7 @@
 """The `brill` section."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from grammarc.core.text import comparable
@@ -30,11 +32,26 @@ class Section(Stage):
         self._rules = np.array(columns, np.int32).T.ravel()
 
     def apply(self, batch: Batch) -> None:
-        work = np.empty(brill.TOKEN * batch.size + self._lists, np.int32)
-        jit.expect(batch.size * (20 + len(self._new)))
-        program, bits = self._conditions.program, self._conditions.bits(batch)
-        end = brill.apply_rules(program, self._rules, self._rows, self._width, self._lists, bits, batch.bounds, work)
-        labels, changes = list(batch[self.name]), iter(work[:end].tolist())
-        for token, rule in zip(changes, changes):
+        labels = list(batch[self.name])
+        for token, rule in self._last_changes(batch, len(self._new)):
             labels[token] = self._new[rule]
         batch[self.name] = labels
+
+    def history(self, batch: Batch) -> list[tuple[int, int, str]]:
+        """Each rule that would fire, in order, with its token and the new label. The batch stays as it is."""
+        found: set[tuple[int, int]] = set()
+        rules = len(self._new)
+        # The kernel tells only of each token's last rule, so it runs again without the latest of those.
+        while changes := list(self._last_changes(batch, rules)):
+            found.update((rule, token) for token, rule in changes)
+            rules = max(rule for _, rule in changes)
+        return [(rule, token, self._new[rule]) for rule, token in sorted(found)]
+
+    def _last_changes(self, batch: Batch, count: int) -> Iterator[tuple[int, int]]:
+        """Each token that the first `count` rules change, with the last of them to do so."""
+        work = np.empty(brill.TOKEN * batch.size + self._lists, np.int32)
+        jit.expect(batch.size * (20 + count))
+        program, bits, rules = self._conditions.program, self._conditions.bits(batch), self._rules[: brill.RULE * count]
+        end = brill.apply_rules(program, rules, self._rows, self._width, self._lists, bits, batch.bounds, work)
+        changes = iter(work[:end].tolist())
+        return zip(changes, changes)

@@ -1,5 +1,6 @@
 """The `chunk` section."""
 
+from collections.abc import Iterator
 from itertools import chain, pairwise, repeat
 from operator import sub
 from typing import Any
@@ -58,7 +59,7 @@ class Section(Stage):
         )
 
     def apply(self, batch: Batch) -> None:
-        room = self._search(batch)
+        room = self._search(batch, self._cascade)
         counts = room.counts.tolist()
         stages, starts, ends, parents = room.spans[: counts[-2] * chunk.SPAN].reshape(-1, chunk.SPAN).T.tolist()
         firsts, sentences = [0, *counts[::2]], batch.tokens()
@@ -76,13 +77,32 @@ class Section(Stage):
         batch.spans[self.name] = [spans[start:end] for start, end in pairwise(firsts)]
         batch.promise(self.name, self._span_labels)
 
-    def _search(self, batch: Batch) -> Room:
+    def history(self, batch: Batch) -> Iterator[tuple[int, list[tuple[str, int, int]]]]:
+        """For a batch of one sentence: each rule in turn, with the chunks that there are once it has run."""
+        whole, before = self._cascade, None
+        for rounds in range(1, whole.loop + 1):
+            # The rounds are spelt out, so that the cascade can be cut off after any rule.
+            sizes = np.tile(np.diff(whole.stage_first), rounds)
+            first, count = np.append(0, np.cumsum(sizes)), len(whole.rules) // chunk.RULE
+            rules, rows = np.tile(whole.rules, rounds), np.tile(whole.label_rows, rounds)
+            spans: list[tuple[str, int, int]] = []
+            for rule in range(count if first[-1] == rounds * count else 0):
+                cut = np.minimum(first, (rounds - 1) * count + rule + 1).astype(np.uint32)
+                room = self._search(batch, whole._replace(rules=rules, stage_first=cut, label_rows=rows, loop=1))
+                found = room.spans[: room.counts[0] * chunk.SPAN].reshape(-1, chunk.SPAN).tolist()
+                spans = [(self._labels[stage % len(self._labels)], start, end) for stage, start, end, _ in found]
+                yield rule, spans
+            if spans == before:
+                break
+            before = spans
+
+    def _search(self, batch: Batch, cascade: Cascade) -> Room:
         runs = np.zeros(len(self._runs) * batch.size, np.int64)
         for number, phrases in enumerate(self._runs):
             for start, end, _ in phrases.matches(batch):
                 runs[number * batch.size + start] |= 1 << end - start if end - start <= limits.ENTRY_TOKENS else 0
         longest = max(map(sub, batch.bounds[1:], batch.bounds))
-        jit.expect(10 * batch.size * len(self._cascade.steps) * self._cascade.loop)
+        jit.expect(10 * batch.size * len(cascade.steps) * cascade.loop)
         spare = 16 * batch.size + 256
         while True:
             if (longest + 2) * self._slots + 16 * spare > limits.MATCH_BYTES:
@@ -91,7 +111,7 @@ class Section(Stage):
             items = np.empty((longest + 1) * chunk.ITEM, np.int32)
             memo, counts = np.empty((longest + 2) * self._slots + 1, np.uint8), np.empty(2 * len(batch.bounds) - 2, int)
             room = Room(items, memo, path, drafts, spans, captures, counts)
-            if find_chunks(self._cascade, Text(batch.bounds, self._conditions.bits(batch), runs), room):
+            if find_chunks(cascade, Text(batch.bounds, self._conditions.bits(batch), runs), room):
                 return room
             spare *= 4
 

@@ -29,16 +29,19 @@ class Section(Stage):
             for selects, targets, entry in tables.facts["rules"]
         ]
 
-    def apply(self, batch: Batch) -> None:
+    def apply(self, batch: Batch, log: list[tuple[int, int, str, str]] | None = None) -> None:
+        """`log` gets each rule that narrows something, with its token and the candidates before and after."""
         hidden, tags = candidates_column(self.name), list(batch[self.name])
         # A tag that something has set since the lexicon is no longer in doubt.
         listed = batch.get(hidden, tags)
         candidates = [own if own.startswith(tag + " ") else tag for own, tag in zip(listed, tags)]
         doubtful = np.array([own is not tag for own, tag in zip(candidates, tags)], np.int32)
         bits, block = self._conditions.bits(batch), self._conditions.blocks[0]
-        for entry, narrowed in self._rules:
+        for rule, (entry, narrowed) in enumerate(self._rules):
             holding = self._conditions.first(entry, batch, bits, doubtful.copy()) < doubtful
             for token in np.flatnonzero(holding).tolist():
+                if log is not None and narrowed[candidates[token]] != candidates[token]:
+                    log.append((rule, token, candidates[token], narrowed[candidates[token]]))
                 candidates[token] = narrowed[candidates[token]]
                 if (tag := candidates[token].partition(" ")[0]) != tags[token]:
                     tags[token] = tag

@@ -36,7 +36,7 @@ def best(grammar: GrammarTables, edges: Edges, cells: Cells) -> Derivation:
         jit.expect(room)
 
 
-class _Option(NamedTuple):
+class Option(NamedTuple):
     loss: float  # how much worse than the item's best option
     arc: int
     children: list[Item]  # the right one first
@@ -48,11 +48,11 @@ def ranked(grammar: GrammarTables, edges: Edges, cells: Cells) -> Iterator[Deriv
     A derivation is a sequence of choices, and the chart knows the best completion of any. So each one after
     the first follows an earlier one up to some item, takes the next option there, and the best ones after.
     """
-    known: dict[Item, list[_Option]] = {}
+    known: dict[Item, list[Option]] = {}
 
-    def options(item: Item) -> list[_Option]:
+    def options(item: Item) -> list[Option]:
         if item not in known:
-            known[item] = _options(grammar, edges, cells, item)
+            known[item] = options_of(grammar, edges, cells, item)
         return known[item]
 
     root = (grammar.root, 0, cells.length)
@@ -80,7 +80,7 @@ def ranked(grammar: GrammarTables, edges: Edges, cells: Cells) -> Iterator[Deriv
         yield steps[::-1]
 
 
-def _options(grammar: GrammarTables, edges: Edges, cells: Cells, item: Item) -> list[_Option]:
+def options_of(grammar: GrammarTables, edges: Edges, cells: Cells, item: Item) -> list[Option]:
     arcs, (_, start, end) = grammar.arcs, item
     out = _choices(64)
     if (found := list_choices(arcs, edges, cells, *item, out)) > len(out.arc):
@@ -89,7 +89,7 @@ def _options(grammar: GrammarTables, edges: Edges, cells: Cells, item: Item) -> 
     options = []
     for arc, split, score in rows:
         children = [(arcs.right.item(arc), split, end), (arcs.left.item(arc), start, split)]
-        options.append(_Option(rows[0][2] - score, arc, [child for child in children if child[0] != EMPTY]))
+        options.append(Option(rows[0][2] - score, arc, [child for child in children if child[0] != EMPTY]))
     return options
 
 

@@ -18,6 +18,8 @@ from grammarc.runtime.kernels.lanes import LANES
 from grammarc.runtime.tables import Tables
 
 Integers = NDArray[Any]
+_SMALL_TABLE = 5000  # keys
+_SIEVE = 2**20 - 1
 
 
 class Extractor:
@@ -41,6 +43,7 @@ class Extractor:
             for factor, value in zip(factors, read)
         ]
         tables.require(all(abs(row[3]) <= limits.OFFSET**2 for row in rows), name)
+        self._factors = [(value, row[2], row[3]) for value, row in zip(read, rows)]
         self._values, self._has_conditions = sum(map(len, columns.values())), None in read
         self._columns = [
             (column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()
@@ -68,6 +71,15 @@ class Extractor:
             if find_keys(self._templates, text, hashes, bits, batch.bounds, keys):
                 break
         return keys
+
+    def readings(self, batch: Batch, template: int) -> list[tuple[Value | None, int, list[Any]]]:
+        """A template's factors: each value with its offset and texts, or None with where the condition holds."""
+        return [
+            (value, offset, batch.values(value))
+            if value
+            else (None, 0, self._conditions.each(np.array([entry], np.int32), batch)[:, 0].tolist())
+            for value, entry, offset in self._factors[slice(*self._templates.first[template : template + 2])]
+        ]
 
 
 def _pieces(values: Sequence[Value]) -> Callable[[str], bytes]:
@@ -128,13 +140,33 @@ class Scorer:
         self._dense = int(np.argmin(np.append(dense_enough(sizes, len(base)), False)))
 
     @cached_property
-    def _index(self) -> tuple[Integers, Weights]:
-        return numbered(self._keys, len(self._keys))[2], weights_of(*self._lists, self._dense, len(self._base))
+    def _weights(self) -> Weights:
+        return weights_of(*self._lists, self._dense, len(self._base))
+
+    @cached_property
+    def _table(self) -> Integers:
+        return numbered(self._keys, len(self._keys))[2]
+
+    def _table_for(self, keys: Integers) -> Integers:
+        """A small job indexes only its own keys, since a large model's whole table would need numba."""
+        if not (jit.interpreting() and len(self._keys) > _SMALL_TABLE):
+            return self._table
+        wanted = np.flatnonzero(np.isin(self._keys & _SIEVE, keys & _SIEVE, kind="table"))  # a few more do no harm
+        _, firsts, table = numbered(self._keys[wanted], len(wanted))
+        table[1::2] = np.append(0, wanted[firsts] + 1)[table[1::2]]
+        return table
+
+    def weights(self, keys: Integers) -> NDArray[np.float64]:
+        """[key, target] what each key adds to a token's row of scores."""
+        scores, nothing = np.empty((len(keys), len(self._base))), np.zeros(len(self._base))
+        jit.expect(2 * scores.size)
+        score_keys(*self._index, keys.copy(), 1, nothing, np.empty(2, np.int64), scores.ravel())
+        return scores
 
     def scores(self, batch: Batch, spare: int = 0) -> NDArray[np.float64]:
         """With `spare` rows after the tokens' that hold just the base."""
         scores = np.empty((batch.size + spare) * len(self._base))
         jit.expect(len(scores) * (1 + self.extractor.count))
         keys, count = self.extractor.keys(batch), self.extractor.count
-        score_keys(*self._index, keys, count, self._base, np.empty(count + 1, np.int64), scores)
+        score_keys(self._table_for(keys), self._weights, keys, count, self._base, np.empty(count + 1, np.int64), scores)
         return scores

@@ -56,6 +56,13 @@ class Lattice:
                 raise InputError(f"the pinned label {label!r} is not one of the tagger's")
             rows[position, np.arange(self.chain.width) != self.names.index(label)] = -math.inf
 
+    def step(self, position: int, earlier: int, label: int) -> Floats:
+        """The scores of going from a state to each label at `position` of a sentence and, last, of ending."""
+        chain = self.chain
+        row = position * chain.stride + chain.row_of[chain.memory * earlier * (chain.labels + 1) + label]
+        scores: Floats = chain.transitions[row : row + chain.labels + 1]
+        return scores
+
     def best(self) -> list[int]:
         """Each token's label, or -1 throughout a sentence that has no labelling."""
         chain, tokens = self.chain, self.bounds[-1]
@@ -89,8 +96,12 @@ class Lattice:
 
     @cached_property
     def alpha(self) -> Floats:
+        return self.forward(exact=True)
+
+    def forward(self, exact: bool) -> Floats:
+        """For each state of the trellis, the sum over the paths that reach it or, unless `exact`, the best one."""
         out = np.empty(self.trellis.states[-1])
-        forward(self.chain, self.trellis, self.places, np.empty(self.chain.width), out)
+        forward(self.chain, self.trellis, self.places, exact, np.empty(self.chain.width), out)
         return out
 
     @cached_property
@@ -134,10 +145,10 @@ class Lattice:
             loss, _, past, place, candidate = heapq.heappop(queue)
             while place < length:
                 low, high = trellis.first[place + 1 : place + 3]
-                row = place * chain.stride + chain.row_of[chain.memory * past[1][0] * (chain.labels + 1) + past[0]]
+                row = self.step(place, past[1][0], past[0])
                 onward = trellis.states[place + 1] + chain.memory * candidate * (high - low)
                 labels = trellis.label[low:high]
-                scores = chain.transitions[row + labels] + trellis.score[low:high] + ahead[onward : onward + high - low]
+                scores = row[labels] + trellis.score[low:high] + ahead[onward : onward + high - low]
                 candidate, *others = np.argsort(-scores, kind="stable")[: wanted - len(found)].tolist()
                 place += 1
                 for other in others:

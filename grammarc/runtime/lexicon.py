@@ -47,13 +47,18 @@ class Section(Stage):
             batch[self.name] = list(self._tags_of(words))
             batch.promise(hidden, lambda _: [self._candidates[self._entry_of[word]] for word in words])
             return
-        entries = list(map(self._entry_of.__getitem__, words))
-        for start, end, entry in runs:
-            entries[start:end] = [min(entry, other) for other in entries[start:end]]
-        if len(self._entries):
-            first = self._conditions.first(self._entries, batch, self._conditions.bits(batch))
-            entries = np.minimum(self._numbers[first], entries).tolist()
+        entries = self.entries(batch, runs)
         tags = batch[self.name] if overrides else [BLANK] * batch.size
         earlier = batch.get(hidden, tags) if overrides else tags
         for name, new, old in ((self.name, self._tags, tags), (hidden, self._candidates, earlier)):
             batch[name] = [kept if entry == self._unmatched else new[entry] for entry, kept in zip(entries, old)]
+
+    def entries(self, batch: Batch, runs: list[tuple[int, int, int]] | None = None) -> list[int]:
+        """The entry that each token takes, or the number of entries. `runs` are the phrases' matches, if known."""
+        entries = list(map(self._entry_of.__getitem__, batch.compared("word")))
+        for start, end, entry in self._runs.matches(batch) if runs is None else runs:
+            entries[start:end] = [min(entry, other) for other in entries[start:end]]
+        if len(self._entries):
+            first = self._conditions.first(self._entries, batch, self._conditions.bits(batch))
+            entries = np.minimum(self._numbers[first], entries).tolist()
+        return entries

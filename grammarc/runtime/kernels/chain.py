@@ -140,8 +140,8 @@ def _combined(exact: bool, terms: Array, count: int) -> float:
 
 
 @Kernel
-def forward(chain: Chain, trellis: Trellis, places: Array, terms: Array, out: Array) -> None:
-    """out[state] = log Σ over the paths that reach it, its own emission included."""
+def forward(chain: Chain, trellis: Trellis, places: Array, exact: bool, terms: Array, out: Array) -> None:
+    """out[state] = log Σ over the paths that reach it or, unless `exact`, the best one. Its emission is included."""
     first, label = trellis.first, trellis.label
     for sentence in range(len(places) - 1):
         begin = places[sentence]
@@ -160,7 +160,7 @@ def forward(chain: Chain, trellis: Trellis, places: Array, terms: Array, out: Ar
                             previous = out[trellis.states[place - 1] + a * before + b]
                             terms[size] = previous + chain.transitions[row + label[first[place] + candidate]]
                             size += 1
-                    reached = _combined(True, terms, size) + trellis.score[first[place] + candidate]
+                    reached = _combined(exact, terms, size) + trellis.score[first[place] + candidate]
                     out[trellis.states[place] + group * count + candidate] = reached
 
 
