@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from grammarc.runtime.model import load as load
     from grammarc.runtime.parser import Parser as Parser
     from grammarc.workbench.evaluate import evaluate as evaluate
+    from grammarc.workbench.explain import explain as explain
+    from grammarc.workbench.explain import trace as trace
     from grammarc.workbench.export import export as export
     from grammarc.workbench.transform import transform as transform
 
@@ -43,6 +45,7 @@ _EXPORTS = {
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
     "workbench.evaluate": ["evaluate"],
+    "workbench.explain": ["explain", "trace"],
     "workbench.export": ["export"],
     "workbench.transform": ["transform"],
 }

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grammarc.cli import check, compile, eval, export, fmt, parse, run, test, transform
+from grammarc.cli import check, compile, eval, explain, export, fmt, parse, run, test, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
@@ -22,6 +22,7 @@ for command in (
     check.check,
     compile.compile,
     eval.eval,
+    explain.explain,
     export.export,
     fmt.fmt,
     parse.parse,

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,7 @@ from grammarc.core.sentence import SentenceLike
 
 if TYPE_CHECKING:
     from grammarc.core.tree import Tree
+    from grammarc.runtime.model import Model
     from grammarc.runtime.parser import Parser
 
 
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
 @click.option("--best", type=click.IntRange(1), metavar="K", help="Print the K best trees.")
 @click.option("--all", "every", is_flag=True, help="Print every tree, best first.")
 @click.option("--logprob", is_flag=True, help="In a pipe, put its log probability and a tab before each tree.")
+@click.option("--trace", is_flag=True, help="Show the chart or the parser's steps, or the trellis of an hmm.")
+@click.option(
+    "--parser",
+    "strategy",
+    type=click.Choice(["chart", "top-down", "shift-reduce"]),
+    help="Trace this, not the %parser.",
+)
+@click.option("--format", "form", type=click.Choice(["text", "json"]), help="Of a trace.")
 @section_option
 @source_options
 def parse(
@@ -37,6 +46,9 @@ def parse(
     best: int | None,
     every: bool,
     logprob: bool,
+    trace: bool,
+    strategy: str | None,
+    form: str | None,
     section: str | None,
     encoding: str,
     allow: list[str],
@@ -47,17 +59,24 @@ def parse(
     """
     if count + every + (best is not None) > 1:
         raise click.UsageError("give only one of --count, --best and --all")
+    if trace and (count or best or logprob):
+        raise click.UsageError("--trace goes with --all, but not with --count, --best or --logprob")
+    if not trace and (strategy or form):
+        raise click.UsageError("--parser and --format are for --trace")
     opened = open_model(model, encoding, allow)
+    if trace:
+        lines = filter(str.strip, _lines(encoding)) if sentence is None else [decoded(sentence)]
+        sys.exit(int(not _trace(opened, lines, section, strategy, every, form)))
     with wrong_call():
         parser = opened.parser(section)
     piped, failed = sentence is None, False
-    for number, line in enumerate(_lines(encoding) if sentence is None else [_decoded(sentence)], 1):
+    for number, line in enumerate(_lines(encoding) if sentence is None else [decoded(sentence)], 1):
         shown = 0
         try:
             if piped and not line.strip() and not parser.accepts(""):
                 print()
                 continue
-            words = _words(parser, line)
+            words = words_of(parser.inputs, line)
             if count:
                 # Decimal, because str() refuses an int of very many digits.
                 print("inf" if (trees := parser.count(words)) == math.inf else Decimal(trees))
@@ -78,6 +97,30 @@ def parse(
     sys.exit(int(failed))
 
 
+def _trace(
+    model: "Model", lines: Iterable[str], section: str | None, strategy: str | None, every: bool, form: str | None
+) -> bool:
+    """Whether each sentence has an analysis, and its trace is whole."""
+    from grammarc.workbench import explain
+
+    with wrong_call():
+        inputs = explain.job_for(model, explain.traceable(model, section)[1]).plan(())[1]
+    passed = True
+    for number, line in enumerate(lines):
+        report = explain.trace(model, words_of(inputs, line), section=section, parser=strategy, every=every)
+        if number and form != "json":
+            print()
+        show_report(report, form)
+        passed &= not (report.get("error") or report.get("stopped_at_limit") or report.get("logprob", 0) is None)
+    return passed
+
+
+def show_report(report: dict[str, Any], form: str | None) -> None:
+    import json
+
+    print(json.dumps(report, ensure_ascii=False) if form == "json" else report, flush=True)
+
+
 def _lines(encoding: str) -> Iterator[str]:
     if not isinstance(sys.stdin, io.TextIOWrapper):
         raise click.UsageError("standard input is closed, so give a SENTENCE")
@@ -88,15 +131,15 @@ def _lines(encoding: str) -> Iterator[str]:
         raise InputError(f"standard input cannot be read as {encoding}") from None
 
 
-def _decoded(argument: str) -> str:
+def decoded(argument: str) -> str:
     """Arguments are UTF-8 even where the locale says ASCII."""
     return argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
-def _words(parser: "Parser", line: str) -> SentenceLike:
+def words_of(inputs: list[str], line: str) -> SentenceLike:
     if any("\udc80" <= character <= "\udcff" for character in line):
         raise InputError("this sentence is not UTF-8 text; name its encoding with --encoding")
-    if "tag" not in parser.inputs:
+    if "tag" not in inputs:
         return line
     from grammarc.corpus.inline import from_tagged
 

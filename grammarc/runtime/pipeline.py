@@ -57,7 +57,8 @@ class Job:
                 needed = needed.difference(stage.writes) | stage.reads
         return stages[::-1], sorted(needed.union(self._kept).difference(given))
 
-    def run(self, batch: Batch) -> Batch:
+    def stages(self, batch: Batch) -> list[Stage]:
+        """The sections to run on it."""
         given = tuple(batch.columns) if batch.size else ()
         if given not in self._plans:
             stages, missing = self.plan(given)
@@ -68,7 +69,10 @@ class Job:
             self._plans[given] = stages
         if not batch.size:  # a sentence without tokens lacks no column
             batch.columns |= {column: [] for column in self.plan(())[1]}
-        for stage in self._plans[given]:
+        return self._plans[given]
+
+    def run(self, batch: Batch) -> Batch:
+        for stage in self.stages(batch):
             stage.apply(batch)
         return batch
 

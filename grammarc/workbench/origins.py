@@ -4,17 +4,19 @@ This is the one place that knows how written rules became the parser's productio
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from grammarc.analysis.expansion import Expansion
+from grammarc.analysis.grammar import CheckedGrammar
 from grammarc.analysis.program import TEXT_PATH, analyse
-from grammarc.cfg.grammar import Grammar, Symbol, precise
+from grammarc.cfg.grammar import Grammar, Production, Symbol, precise
 from grammarc.core.kinds import pick
 from grammarc.core.sentence import SentenceLike
+from grammarc.core.terminals import Terminal
 from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.batch import Batch
@@ -24,12 +26,12 @@ from grammarc.runtime.pipeline import Job
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
 from grammarc.syntax.nodes import Range, Statement
+from grammarc.syntax.spelling import EMPTY
 from grammarc.syntax.statements import without_comment
 from grammarc.workbench import parts
 from grammarc.workbench.model_parts import of_model
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
-_TRAIN = re.compile(r"\s*%\s*train\b")
 
 
 class Origin(NamedTuple):
@@ -68,6 +70,10 @@ def rules(tables: Tables) -> list[Rule]:
     return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
 
 
+def is_training(rule: Rule) -> bool:
+    return bool(re.match(r"\s*%\s*train\b", rule.text))
+
+
 def one_line(text: str) -> str:
     return " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n")).strip()
 
@@ -77,7 +83,7 @@ def of_statement(rule: Rule) -> Origin:
 
 
 def of_learnt(tables: Tables, text: str) -> Origin:
-    found = [rule for rule in statements(tables) if _TRAIN.match(rule.text)]
+    found = [rule for rule in statements(tables) if is_training(rule)]
     tables.require(found, "written")
     return of_statement(found[0])._replace(text=text, learnt=True)
 
@@ -105,9 +111,14 @@ class Origins:
         return sorted({origin for (lhs, _), origin in self._origins.items() if lhs not in self.helpers})
 
     @cached_property
+    def checked(self) -> CheckedGrammar:
+        """As learnt, if it is."""
+        return parts.grammar_of(self._parts[self._number], self._parts)
+
+    @property
     def grammar(self) -> Grammar:
         """The plain productions, each symbol's in written order."""
-        return parts.grammar_of(self._parts[self._number], self._parts).grammar
+        return self.checked.grammar
 
     @property
     def strategy(self) -> str:
@@ -119,6 +130,18 @@ class Origins:
         if (lhs, rhs) in self._origins or "learnt" not in self.tables.arrays:
             return self._origins.get((lhs, rhs))
         return of_learnt(self.tables, spelt(lhs, rhs))
+
+    def in_written_order(self, productions: Iterable[Production]) -> list[Production]:
+        """Rules of different symbols too. Those that stand nowhere come last."""
+        paths = list(dict.fromkeys(rule.path for rule in statements(self.tables)))
+        ranks = {sides: (paths.index(each.path), each.line, each.column) for sides, each in self._origins.items()}
+        return sorted(productions, key=lambda rule: ranks.get(rule[:2], (len(paths), 0, 0)))
+
+    def terminal(self, arc: int) -> Terminal | None:
+        grammar = self.section.grammar
+        if arc >= grammar.lexical_arcs:
+            return None
+        return grammar.terminals[int(np.searchsorted(grammar.arcs.terminal_first, arc, "right")) - 1]
 
     def batch(self, sentence: SentenceLike) -> Batch:
         """The sentence with the columns that the grammar reads."""
@@ -147,8 +170,7 @@ class Origins:
                     children.append((symbol, start, end))
                     children = []
                     found.append((symbol, rhs, start, end, children, next(nodes) if grammar.labels[node] else None))
-            if arc < grammar.lexical_arcs:
-                terminal = grammar.terminals[int(np.searchsorted(grammar.arcs.terminal_first, arc, "right")) - 1]
+            if terminal := self.terminal(arc):
                 rhs.append(terminal)
                 children.append((str(terminal), start, end))
             awaited += [(rhs, children)] * below
@@ -162,7 +184,7 @@ class Origins:
     def _read(self) -> tuple[Expansion, dict[Sides, Origin]]:
         """Expands the statements as the compiler did, which gives the helper symbols the same names."""
         part, kept = self._parts[self._number], rules(self.tables)
-        written = (rule.text for rule in statements(self.tables) if not _TRAIN.match(rule.text))
+        written = (rule.text for rule in statements(self.tables) if not is_training(rule))
         lines = parts.by_hand(written, part.needs) or ["%normalize"]
         lists = [other for other in self._parts if other.kind == "list"]
         program = analyse(TEXT_PATH, "\n".join(parts.source([*lists, part._replace(lines=lines)])))
@@ -179,7 +201,7 @@ class Origins:
             if home := homes.get(statement.line):
                 shift = of_statement(home).column - statement.place().column
                 place = Statement(*home, None).place(Range(where.start + shift, where.end + shift))
-                text = one_line(statement.source(where)) or "ε"
+                text = one_line(statement.source(where)) or EMPTY
                 if production.lhs in expansion.written:
                     text = f"{statement.source(statement.node.lhs)} -> {text}"
                 origins[production[:2]] = Origin(place.path, place.line, place.column, text)
@@ -187,4 +209,4 @@ class Origins:
 
 
 def spelt(lhs: str, rhs: tuple[Symbol, ...]) -> str:
-    return f"{printer.symbols([lhs])} -> {printer.symbols(rhs) or 'ε'}"
+    return f"{printer.symbols([lhs])} -> {printer.symbols(rhs)}"

@@ -1,0 +1,106 @@
+"""The features that made a `crf` prefer each token's label to its nearest rival."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grammarc.core.conditions import Read, Value
+from grammarc.core.text import plural, quote
+from grammarc.runtime.batch import Batch
+from grammarc.runtime.crf import Section
+from grammarc.runtime.tables import Tables
+from grammarc.syntax import printer
+from grammarc.workbench import origins
+from grammarc.workbench.explaining.report import Data, finite, place, shortened, table
+
+_SHOWN = 5
+
+
+def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
+    """A token's features add up to what the whole labelling would lose if that token alone took the rival label."""
+    section.apply(batch)
+    lattice, names = batch.lattices[section.name], section.labels
+    edge, width = len(names), lattice.chain.width
+    path = [edge, *lattice.best(), edge]
+    if -1 in path:
+        return {"tokens": []}
+    states, posteriors = _Templates(section, tables, batch, on_edges=False), lattice.posteriors()
+    edges = _Templates(section, tables, batch, on_edges=True) if section.edges else None
+    plain = tables.array("transitions", np.float32).reshape(edge + 1, edge + 1)
+    tokens = []
+    for token, (before, label, after) in enumerate(zip(path, path[1:], path[2:])):
+        rival = next((int(other) for other in np.argsort(-posteriors[token], kind="stable") if other != label), label)
+        found = list(states.features(token, label, rival))
+        for text, own, other in [
+            (f"after {names[before]}" if before < edge else "at the start", (before, label), (before, rival)),
+            (f"before {names[after]}" if after < edge else "at the end", (label, after), (rival, after)),
+        ]:
+            found.append(_feature(text, plain[own], plain[other], None))
+        if edges and before < edge:
+            found += edges.features(token, before * width + label, before * width + rival, f"after {names[before]} & ")
+        if edges and after < edge:
+            text = f"before {names[after]}, whose "
+            found += edges.features(token + 1, label * width + after, rival * width + after, text)
+        found = [each for each in found if each["weight"] != 0 or each["rival_weight"] != 0]
+        tokens.append(
+            {
+                "probability": finite(posteriors[token, label]),
+                "rival": names[rival] if rival != label else None,
+                "rival_probability": finite(posteriors[token, rival]) if rival != label else None,
+                "features": sorted(found, key=lambda each: -abs(_lead(each))),
+            }
+        )
+    return {"tokens": tokens}
+
+
+class _Templates:
+    """Those of a section that read the previous label, or the others."""
+
+    def __init__(self, section: Section, tables: Tables, batch: Batch, on_edges: bool) -> None:
+        self._scorer = section.edges if on_edges and section.edges else section.states
+        extractor, written = self._scorer.extractor, origins.rules(tables)
+        homes = tables.indexes("template_rule", len(written))[section.states.extractor.count * on_edges :]
+        self._origins = [origins.of_statement(written[homes[number]]) for number in range(extractor.count)]
+        self._readings = [extractor.readings(batch, number) for number in range(extractor.count)]
+        self._keys = extractor.keys(batch).reshape(batch.size, extractor.count)
+
+    def features(self, token: int, target: int, rival: int, prefix: str = "") -> Iterator[Data]:
+        for row, factors, origin in zip(self._scorer.weights(self._keys[token]), self._readings, self._origins):
+            text = " & ".join(_factor(token, *factor, origin.text if len(factors) == 1 else "") for factor in factors)
+            yield _feature(prefix + (text or "any token"), row[target], row[rival], origin._asdict())
+
+
+def _factor(token: int, value: Value | None, offset: int, texts: list[Any], source: str) -> str:
+    if value is None:
+        return f"{source or 'its condition'} is {'true' if texts[token] else 'false'}"
+    name = printer.read(Read(value, offset, offset))
+    if 0 <= token + offset < len(texts):
+        return f"{name} = {quote(texts[token + offset])}"
+    return f"{name} is {'before the start' if offset < 0 else 'past the end'}"
+
+
+def _feature(text: str, weight: float, rival: float, rule: Data | None) -> Data:
+    return {"feature": text, "weight": finite(weight), "rival_weight": finite(rival), "rule": rule}
+
+
+def _lead(feature: Data) -> float:
+    return float("inf") if feature["rival_weight"] is None else float(feature["weight"] - feature["rival_weight"])
+
+
+def crf_lines(data: Data, words: list[str]) -> Iterator[str]:
+    if not data["tokens"]:
+        yield "  no labelling is possible"
+    for number, (word, label, token) in enumerate(zip(words, data["labels"], data["tokens"]), 1):
+        rival = token["rival"] and f" rather than {token['rival']} ({token['rival_probability']:.1%})"
+        yield f"  {number}  {word}  {label} ({token['probability']:.1%}){rival or ''}"
+        features = token["features"] if rival else []
+        rows = [
+            [f"{_lead(each):+6.2f}", shortened(each["feature"]), place(each["rule"])]
+            if each["rival_weight"] is not None
+            else ["", f"{token['rival']} cannot stand {each['feature']}"]
+            for each in features[:_SHOWN]
+        ]
+        if rest := features[_SHOWN:]:
+            rows.append([f"{sum(map(_lead, rest)):+6.2f}", plural(len(rest), "other feature")])
+        yield from table(rows, 5)
