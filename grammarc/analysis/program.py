@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from grammarc.analysis import allow as allowing
 from grammarc.analysis import training
+from grammarc.analysis.memo import Memo
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section, unreadable
 from grammarc.analysis.sources import Document, Sources
@@ -13,7 +14,7 @@ from grammarc.core.diagnostics import CompileError, Diagnostic, Label, Place, di
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import EVERYWHERE, KINDS, code_for
 from grammarc.core.memory import collector_paused
-from grammarc.syntax.nodes import Broken, Directive
+from grammarc.syntax.nodes import Broken, Directive, Statement
 from grammarc.syntax.statements import Block
 
 TEXT_PATH = "<text>"
@@ -49,11 +50,13 @@ def analyse(
     encoding: str = "utf-8",
     allow: Iterable[str] = (),
     buffers: Mapping[str, str] | None = None,
+    memo: Memo | None = None,
+    reader: type[Sources] = Sources,
 ) -> Program:
     """Checks `text` as the content of `path`, or else the file itself. `buffers` stand in for files on disk."""
     allowed = allowing.from_caller(allow)
     diagnostics: list[Diagnostic] = []
-    sources = Sources(encoding, diagnostics, buffers)
+    sources = reader(encoding, diagnostics, buffers, memo)
     if text is None and (text := sources.text(path, Place(path), diagnostics)) is None:
         return Program(path, [], diagnostics, Scope(sources, [], set()), [])
     documents = sources.documents(text, path)
@@ -99,7 +102,7 @@ def _scope(sources: Sources, documents: list[Document], sections: list[Section],
 
 def _sections(documents: list[Document], allowed: set[str], diagnostics: list[Diagnostic]) -> list[Section]:
     """The sections in the order that they run."""
-    in_file = {doc.path: allowing.from_source(doc.blocks[0].statements, diagnostics) for doc in documents}
+    in_file = {doc.path: allowing.from_source(_above_headers(doc), diagnostics) for doc in documents}
     sections: dict[Hashable, Section] = {}
     for document in documents:
         chain = list(document.chain())
@@ -120,6 +123,12 @@ def _sections(documents: list[Document], allowed: set[str], diagnostics: list[Di
             section.add(block.statements)
     _check_names(list(sections.values()))
     return sorted(sections.values(), key=lambda section: KINDS[section.kind].turn)
+
+
+def _above_headers(document: Document) -> list[Statement]:
+    """The `%allow` statements that hold for the whole file."""
+    own = document.blocks[0].statements
+    return [each for each in document.directives("allow") if own and each.line <= own[-1].line]
 
 
 def _check_names(sections: list[Section]) -> None:

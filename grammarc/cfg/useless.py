@@ -32,3 +32,11 @@ def remove_unreachable(grammar: Grammar) -> Grammar:
 
 def remove_useless(grammar: Grammar) -> Grammar:
     return remove_unreachable(remove_unproductive(grammar))
+
+
+def useful(grammar: Grammar) -> Grammar:
+    """Only rules that take part in some sentence, so that what a failed parse expects can really come."""
+    dead = grammar.nonterminals() - productive(grammar.productions)
+    starts = {start: weight for start, weight in grammar.starts.items() if start not in dead}
+    rules = [rule for rule in grammar.productions if dead.isdisjoint(rule.rhs)] if dead else grammar.productions
+    return remove_unreachable(Grammar(starts, rules, grammar.weighted))

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grammarc.cli import check, compile, eval, explain, export, fmt, parse, run, test, transform
+from grammarc.cli import check, compile, diff, eval, explain, export, fmt, generate, parse, run, test, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
@@ -21,10 +21,12 @@ def app() -> None:
 for command in (
     check.check,
     compile.compile,
+    diff.diff,
     eval.eval,
     explain.explain,
     export.export,
     fmt.fmt,
+    generate.generate,
     parse.parse,
     run.run,
     test.test,

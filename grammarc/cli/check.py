@@ -2,7 +2,8 @@
 
 import json
 import sys
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,16 +11,25 @@ from grammarc.cli.options import analysed, source_options
 from grammarc.cli.output import show_diagnostics
 from grammarc.core.diagnostics import Diagnostic, Place
 
+if TYPE_CHECKING:
+    from grammarc.analysis.program import Program
+
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option("--format", type=click.Choice(["text", "json", "github"]), default="text", help="Whom the report is for.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--cnf", is_flag=True, help="Require Chomsky normal form.")
 @source_options
-def check(files: list[str], format: str, strict: bool, encoding: str, allow: list[str]) -> None:
+def check(files: list[str], format: str, strict: bool, cnf: bool, encoding: str, allow: list[str]) -> None:
     """Report every mistake in the files."""
+    programs: Iterable[Program] = (analysed(path, encoding, allow) for path in files)
+    if cnf:
+        from grammarc.workbench.grading_cnf import with_cnf_required
+
+        programs = map(with_cnf_required, programs)
     # Two files may import the same one, whose faults are then shown once.
-    found = list(dict.fromkeys(each for path in files for each in analysed(path, encoding, allow).diagnostics))
+    found = list(dict.fromkeys(each for program in programs for each in program.diagnostics))
     if format == "json":
         print(json.dumps([_as_json(each) for each in found], indent=2))
     elif format == "github":

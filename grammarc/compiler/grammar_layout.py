@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.analysis.grammar import CheckedGrammar
-from grammarc.cfg.grammar import Grammar, Symbol, precise
-from grammarc.cfg.properties import productive
-from grammarc.cfg.useless import remove_unreachable
+from grammarc.cfg.grammar import Symbol, precise
+from grammarc.cfg.useless import useful
 from grammarc.compiler import links
 from grammarc.compiler.binarize import ROOT, Binary, binarize
 from grammarc.compiler.conditions import ConditionTable
@@ -53,7 +52,7 @@ def _is_plain(terminal: Terminal) -> bool:
 
 
 def layout(checked: CheckedGrammar, terminals: dict[Terminal, int]) -> Layout:
-    grammar = _useful(checked.grammar)
+    grammar = useful(checked.grammar)
     written = {rule.lhs for rule in grammar.productions} - checked.helpers
     rules, _ = binary = binarize(grammar)
     with precise():
@@ -150,14 +149,6 @@ def terminal_tables(terminals: dict[Terminal, int], checked: CheckedGrammar, con
         "unknown": [(terminals[terminal], entry) for terminal, entry in unknown.items()],
     }
     return conditions.with_tables(facts | {"literals": literals, "list_terminals": lists, "entries": entries}, {})
-
-
-def _useful(grammar: Grammar) -> Grammar:
-    """Only rules that take part in some sentence, so that what a failed parse expects can really come."""
-    dead = grammar.nonterminals() - productive(grammar.productions)
-    starts = {start: weight for start, weight in grammar.starts.items() if start not in dead}
-    rules = [rule for rule in grammar.productions if dead.isdisjoint(rule.rhs)] if dead else grammar.productions
-    return remove_unreachable(Grammar(starts, rules, grammar.weighted))
 
 
 def _grouped(

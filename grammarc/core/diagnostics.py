@@ -41,6 +41,7 @@ CODES: dict[str, Code] = {
     "bad-data": Code("error", "A training file cannot be learnt from."),
     "unparsed-data": Code("error", "A grammar cannot give some of its training data. When allowed, that is left out."),
     "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives there."),
+    "not-cnf": Code("error", "An alternative is not in Chomsky normal form, and `--cnf` requires that."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }
 

@@ -23,6 +23,17 @@ HMM_BYTES = 1 << 30
 CACHE_BYTES = 2 << 30
 WORKSPACE_ENTRIES = 50_000
 LIVE_SECONDS = 30
+GRADING_SECONDS = 10
+GRADING_MOST_SECONDS = 86_400
+GRADING_BYTES = 2 << 30
+GRADING_CHARACTERS = 2_000
+SAMPLE_TOKENS = 50
+DRAWS = 200  # of a random sentence, before one is steered to an end
+DIFF_LENGTH = 10
+DIFF_SECONDS = 30
+DIFF_TREES = 500
+DIFF_TOKENS = 50_000
+COVERAGE_TREES = 100
 RAW_CHARACTERS = 1_000_000
 ANNOTATED_CHARACTERS = 16_000_000
 SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
@@ -53,5 +64,10 @@ STATED = {
     "Seconds for the tests of a file, or one sentence, in an editor": f"{LIVE_SECONDS}",
     "Tokens in a sentence whose parse is traced": f"{TRACE_TOKENS}",
     "Steps of a traced parser, and entries of a traced chart": f"{TRACE_STEPS:,}",
+    "Memory to run a submission, where the system can limit it": f"{GRADING_BYTES >> 30} GiB",
+    "Characters of a submission's answer in a report": f"{GRADING_CHARACTERS:,}",
+    "Trees of a sentence that `diff` compares one by one": f"{DIFF_TREES}",
+    "Pairings of example words and tags that `diff` tries": f"{DIFF_TOKENS:,}",
+    "Trees of a sentence that count for coverage, best first": f"{COVERAGE_TREES}",
     "Nodes in a tree": f"{TREE_NODES:,}",
 }

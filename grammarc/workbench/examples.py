@@ -49,15 +49,15 @@ def outcome(model: Model, name: str, example: Example) -> Outcome:
     except GrammarcError as error:
         passed, actual = False, str(error)
     status: Status = ("done" if passed else "todo") if example.todo else "passed" if passed else "failed"
-    return Outcome(name, example.statement.place(), example.sentence, status, _expectation(example), actual)
+    return Outcome(name, example.statement.place(), example.sentence, status, expectation(example), actual)
 
 
-def _expectation(example: Example) -> str:
+def expectation(example: Example) -> str:
     match example.form:
         case "accept" | "reject":
             return f"{example.form}ed"
         case "fields":
-            return _shown(example.expected)
+            return shown_fields(example.expected)
         case "parses":
             return f"{example.expected} parse{'' if example.expected == '1' else 's'}"
         case "probability" | "total":
@@ -70,10 +70,7 @@ def _grammar(model: Model, name: str, example: Example, sentence: SentenceLike) 
     if example.form == "parses":
         count = parser.count(sentence)
         wanted = Decimal(expected) if expected.isdigit() else math.inf
-        return (
-            count == wanted,
-            "infinitely many parses" if count == math.inf else f"{Decimal(count)} parse{'s' * (count != 1)}",
-        )
+        return count == wanted, shown_count(count)
     try:
         tree = parser.parse(sentence)
     except NoParse as failure:
@@ -83,7 +80,7 @@ def _grammar(model: Model, name: str, example: Example, sentence: SentenceLike) 
         case "accept" | "reject":
             return example.form == "accept", f"accepted as {tree}"
         case "fields":
-            return _same_fields(tree.fields, expected), _shown(tree.fields)
+            return _same_fields(tree.fields, expected), shown_fields(tree.fields)
         case "tree":
             return _pieces(expected) in (_pieces(str(tree)), _pieces(tree.to_penn())), str(tree)
     if not parser.weighted:
@@ -105,18 +102,22 @@ def _labels(model: Model, name: str, example: Example, given: SentenceLike) -> t
     spans = sentence.spans(name)
     if example.form == "fields":
         found = fields_of(sentence.captures.get(name, ()))
-        return _same_fields(found, example.expected), _shown(found)
+        return _same_fields(found, example.expected), shown_fields(found)
     if example.form != "labels":
-        return bool(spans) == (example.form == "accept"), _bracketed(sentence, spans)
+        return bool(spans) == (example.form == "accept"), bracketed(sentence, spans)
     tagged = " ".join(map("/".join, zip(sentence["word"], sentence[name])))
     if example.subject == "column" and all("/" in token for token in example.expected.split()):
         return _same_text(tagged, example.expected), tagged
-    actual = _bracketed(sentence, spans)
+    actual = bracketed(sentence, spans)
     passed = _pieces(actual) == _pieces(example.expected)
     return passed, actual if spans or example.subject == "chunk" else tagged
 
 
-def _bracketed(sentence: Sentence, spans: list[Span]) -> str:
+def shown_count(count: float) -> str:
+    return "infinitely many parses" if count == math.inf else f"{Decimal(count)} parse{'s' * (count != 1)}"
+
+
+def bracketed(sentence: Sentence, spans: list[Span]) -> str:
     words = list(sentence["word"])
     for span in reversed(spans):
         words[span.start] = f"[{span.label} {words[span.start]}"
@@ -142,9 +143,9 @@ def _same_fields(actual: Any, expected: Any) -> bool:
     return isinstance(expected, float) and math.isclose(actual, expected, rel_tol=1e-3 if actual % 1 else 0)
 
 
-def _shown(value: Any) -> str:
+def shown_fields(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_shown(each)}" for name, each in value.items()) + "}"
+        return "{" + ", ".join(f"{name}: {shown_fields(each)}" for name, each in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_shown, value))}]"
+        return f"[{', '.join(map(shown_fields, value))}]"
     return quote(value) if isinstance(value, str) else f"{value:.12g}"
