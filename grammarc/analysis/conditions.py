@@ -83,6 +83,7 @@ class Reader:
             case Reading():
                 meaning = self.meaning(node.column)
                 if isinstance(meaning, Test | Logic) and not node.calls and node.offsets == range(1):
+                    self._check_position(node)
                     for test in tests_in(meaning):
                         self.scope.read(self.section, test.value.column, self.statement, node)
                         self.section.lists.update(each.text for each in test.targets if each.kind == "list")
@@ -96,11 +97,13 @@ class Reader:
 
     def _names_chunks(self, node: Comparison) -> bool:
         """Whether it asks only for labels of the cascade's own, so that tokens need no tags."""
-        is_tag = node.value.column.text == "tag" and not node.value.calls and "tag" not in self.scope.labels
+        is_tag = node.value.column.text == "tag" and not (node.value.calls or node.value.position)
+        is_tag = is_tag and "tag" not in self.scope.labels
         return is_tag and all(run.terminal.kind == "word" and run.terminal.text in self.chunks for run in node.targets)
 
     def values(self, node: Reading) -> list[tuple[Value, range]]:
         """One for each choice among ranges of arguments, with the offsets at which it is read."""
+        self._check_position(node)
         found = self.meaning(node.column)
         if found is None:
             found = [(Value(node.column.text), range(1))]
@@ -115,6 +118,11 @@ class Reader:
                 self.section.report(diagnostic("too-large", "this value is too large", self.statement.place(node)))
                 return []
         return [(value, range(at[0] + node.offsets[0], at[-1] + node.offsets[-1] + 1)) for value, at in found]
+
+    def _check_position(self, node: Reading) -> None:
+        if node.position and self.section.kind != "dependencies":
+            message = "only a template of a `dependencies` section takes a position"
+            self.section.refuse(self.statement, node.position, message, "an offset is a number, as in tag[-1]")
 
     def meaning(self, name: Name) -> Any:
         return self.scope.lets[name.text].meaning if name.text in self.scope.lets else None
@@ -163,7 +171,7 @@ def define(scope: Scope, section: Section, statement: Statement) -> None:
             if not pattern_named(scope, section, statement, used):
                 body = Choice([], body.start, body.end)
         meaning: Any = body
-    elif isinstance(body, Reading) and (body.calls or isinstance(reader.meaning(body.column), list | None)):
+    elif isinstance(body, Reading) and (body.calls or body.position or isinstance(reader.meaning(body.column), list | None)):
         meaning = reader.values(body)
     elif isinstance(body, Reading):
         scope.lets[name.text] = scope.lets[body.column.text]

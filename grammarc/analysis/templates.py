@@ -17,7 +17,7 @@ from grammarc.syntax.labelling_nodes import Reading
 from grammarc.syntax.nodes import Range, Statement
 
 Factor = Read | Condition
-_MOST = 2_000
+MOST = 2_000
 _MACRO = re.compile(
     r"""%([xtm])\[ *([-+]?\d{1,9}) *, *(\d{1,9}) *(?:, *["“]((?:[^"”\\]|\\.)*)["”] *)?\]|%\w?\[?""", re.I
 )
@@ -54,8 +54,8 @@ def check(section: Section, scope: Scope) -> list[Template]:
         found = _foreign(section, scope, statement) if statement.node.line else _native(section, scope, statement)
         for template in found:
             templates.setdefault((frozenset(template.factors), template.previous, template.name), template)
-        if len(templates) > _MOST:
-            section.report(diagnostic("too-large", f"a section may have {_MOST:,} templates", statement.place()))
+        if len(templates) > MOST:
+            section.report(diagnostic("too-large", f"a section may have {MOST:,} templates", statement.place()))
             break
     section.reads.discard(section.name)
     return list(templates.values())
@@ -70,14 +70,14 @@ def _native(section: Section, scope: Scope, statement: Statement) -> list[Templa
             _leak(section, statement.place(node), f"`{section.name}` is the label that this section predicts")
             return []
         else:
-            choices.append([each for option in options for each in _spread(option)])
-    if prod(map(len, choices)) > _MOST:
-        section.report(diagnostic("too-large", f"this gives more than {_MOST:,} templates", statement.place()))
+            choices.append([each for option in options for each in spread(option)])
+    if prod(map(len, choices)) > MOST:
+        section.report(diagnostic("too-large", f"this gives more than {MOST:,} templates", statement.place()))
         return []
     return [Template(chosen, previous, statement.place()) for chosen in product(*choices) if chosen]
 
 
-def _spread(factor: Factor) -> list[Factor]:
+def spread(factor: Factor) -> list[Factor]:
     if isinstance(factor, Read):
         return [Read(factor.value, at, at) for at in range(factor.low, factor.high + 1)]
     return [factor]

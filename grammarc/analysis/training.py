@@ -6,7 +6,7 @@ from pathlib import Path
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Data, Section
 from grammarc.analysis.sources import beside, missing
-from grammarc.core import modelfile
+from grammarc.core import arcs, modelfile
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.errors import ModelFileError
 from grammarc.core.kinds import EVERYWHERE
@@ -96,7 +96,7 @@ def check_loaded(section: Section, scope: Scope) -> None:
         section.refuse(other, None, "a section with `%load` is ready, and takes no rules or other directives")
     path, place = beside(statement, statement.node.argument.terminal.text), statement.place(statement.node.argument)
     if section.kind != "grammar":
-        scope.labels[section.name] = None
+        scope.labels |= dict.fromkeys(arcs.COLUMNS if section.kind == "dependencies" else [section.name])
     try:
         header, _ = modelfile.unpack(Path(path).read_bytes())
         facts = [s["facts"] for s in header["sections"] if (s["kind"], s["name"]) == (section.kind, section.name)]

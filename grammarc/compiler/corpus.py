@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grammarc.analysis.section import Data
 from grammarc.analysis.training import columns_of
 from grammarc.compiler.context import Context
+from grammarc.core import arcs
 from grammarc.core.diagnostics import CompileError, diagnostic
 from grammarc.core.errors import InputError
 from grammarc.core.sentence import Sentence
@@ -70,19 +71,24 @@ def examples(context: Context, chosen: list[Data] | None = None) -> Examples:
         if context.name not in found[0]:
             raise CompileError([diagnostic("bad-data", f"this data has no column `{context.name}`", data.place)])
         labels += chain.from_iterable(sentence[context.name] for sentence in found)
+    return Examples(joined(context, batches), labels)
+
+
+def joined(context: Context, batches: list[Batch]) -> Batch:
     if len(batches) == 1:
-        return Examples(batches[0], labels)
+        return batches[0]
     names = [name for name in context.section.reads | {"word"} if all(name in batch for batch in batches)]
     columns = {name: [cell for batch in batches for cell in batch[name]] for name in names}
     lengths = (end - start for batch in batches for start, end in zip(batch.bounds, batch.bounds[1:]))
-    return Examples(Batch(columns, accumulate(lengths, initial=0)), labels)
+    return Batch(columns, accumulate(lengths, initial=0))
 
 
 def suppliers(context: Context, given: Collection[str]) -> list[Tables]:
     """The earlier sections that may compute what the data lacks."""
     needed, found = context.section.reads - (set(given) - {context.name}), []
     for tables in reversed(context.earlier):
-        if tables.kind not in ("list", "tokens", "grammar") and needed & {tables.name, f"{tables.name}.fields"}:
+        sets = arcs.COLUMNS if tables.kind == "dependencies" else (tables.name, f"{tables.name}.fields")
+        if tables.kind not in ("list", "tokens", "grammar") and needed.intersection(sets):
             needed |= set(tables.facts["reads"])
             found.append(tables)
     return found

@@ -17,7 +17,7 @@ from grammarc.core.conditions import Read
 from grammarc.core.diagnostics import CompileError, diagnostic
 from grammarc.core.errors import LimitError
 from grammarc.runtime.conditions import Conditions
-from grammarc.runtime.features import Extractor, dense_enough
+from grammarc.runtime.features import Extractor, Integers, dense_enough
 from grammarc.runtime.lattice import width_for
 from grammarc.runtime.seen import seen_words
 from grammarc.runtime.tables import Tables
@@ -34,7 +34,7 @@ def tables(checked: Crf, context: Context) -> Compiled:
         raise LimitError(
             f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?"
         )
-    facts, arrays = _templates(checked.templates, context)
+    facts, arrays = template_tables(checked.templates, context)
     problem = problem_of(checked, Tables("crf", context.name, facts, arrays), context, data, labels)
     if checked.algorithm == "perceptron":
         problem, learnt = perceptron.train(problem, checked.iterations or _EPOCHS, context.progress)
@@ -52,7 +52,7 @@ def tables(checked: Crf, context: Context) -> Compiled:
     return facts | {"labels": labels, "fields": fields}, arrays
 
 
-def _templates(templates: Sequence[Template], context: Context) -> Compiled:
+def template_tables(templates: Sequence[Template], context: Context) -> Compiled:
     conditions = ConditionTable(context)
     facts: dict[str, Any] = {"states": [], "edges": [], "reads": sorted(context.section.reads)}
     rules = {statement.place(): number for number, statement in enumerate(context.section.rules)}
@@ -113,17 +113,23 @@ def _check_memory(places: list[Any], needs: NDArray[np.float64]) -> None:
 
 
 def _weights(name: str, features: FeatureSet, weights: NDArray[np.float32], width: int) -> dict[str, NDArray[Any]]:
+    return weight_tables(name, features.keys, np.diff(features.first[:-1]), features.target, weights, width)
+
+
+def weight_tables(
+    name: str, keys: Integers, counts: Integers, target: Integers, weights: NDArray[np.float32], width: int
+) -> dict[str, NDArray[Any]]:
     """Without the features that weigh nothing, and with the attributes that have many first."""
-    owner = np.repeat(np.arange(len(features.keys)), np.diff(features.first[:-1]))
+    owner = np.repeat(np.arange(len(keys)), counts)
     kept = np.flatnonzero(weights)
-    sizes = np.bincount(owner[kept], minlength=len(features.keys))
+    sizes = np.bincount(owner[kept], minlength=len(keys))
     is_sparse = ~dense_enough(sizes, width)
     attributes = np.flatnonzero(sizes)[np.argsort(is_sparse[sizes > 0], kind="stable")]
     kept = kept[np.argsort(is_sparse[owner[kept]], kind="stable")]
     small = np.min_scalar_type(width)
     return {
-        f"{name}_keys": features.keys[attributes],
+        f"{name}_keys": keys[attributes],
         f"{name}_sizes": sizes[attributes].astype(small),
-        f"{name}_targets": features.target[kept].astype(small),
+        f"{name}_targets": target[kept].astype(small),
         f"{name}_weights": weights[kept],
     }

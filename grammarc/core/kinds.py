@@ -184,6 +184,19 @@ KINDS = {
         },
         templates="only",
     ),
+    "dependencies": Kind(
+        "A dependency parser, trained from a treebank. It sets `head` and `deprel`.",
+        "tag[s0] & word[b0]",
+        {
+            **_TRAINED,
+            "defaults": Directive(
+                "keyword", "%defaults upos", "Uses the default templates beside any others, with this column as tags."
+            ),
+            **_whole("iterations", 5, "The rounds of training.", 10, 1, 1000),
+            **_whole("cutoff", 1, "A large model drops features that training changed fewer times.", 3, 1, 10**6),
+        },
+        templates="only",
+    ),
     "chunk": Kind(
         "Regular expressions over tokens, which give spans and fields.",
         "NP: {<DT>? <JJ>* <NN>}",
@@ -197,7 +210,7 @@ KINDS = {
 }
 
 # Kinds of the language that this release does not compile.
-RESERVED = ("classifier", "dependencies", "ngram", "vectors")
+RESERVED = ("classifier", "ngram", "vectors")
 
 
 def directives_of(kind: str) -> dict[str, Directive]:

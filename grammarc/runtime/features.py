@@ -160,7 +160,7 @@ class Scorer:
         """[key, target] what each key adds to a token's row of scores."""
         scores, nothing = np.empty((len(keys), len(self._base))), np.zeros(len(self._base))
         jit.expect(2 * scores.size)
-        score_keys(*self._index, keys.copy(), 1, nothing, np.empty(2, np.int64), scores.ravel())
+        score_keys(*self.index, keys.copy(), 1, nothing, np.empty(2, np.int64), scores.ravel())
         return scores
 
     def scores(self, batch: Batch, spare: int = 0) -> NDArray[np.float64]:

@@ -47,6 +47,11 @@ def _range(token: Token) -> range:
     return range(numbers[0], numbers[-1] + 1)
 
 
+def _position(token: Token) -> tuple[Name, range]:
+    text, *shift = re.split("(?=[-+−–])", token[1:-1].replace(" ", ""))
+    return Name(text.lower(), *span(token)), _range(token.update(value=shift[0])) if shift else range(1)
+
+
 def _combination(operator: str, parts: list[Condition], start: int) -> Combination:
     depth = 1 + max(part.depth if isinstance(part, Combination) else 0 for part in parts)
     if depth > limits.NESTING:
@@ -72,13 +77,17 @@ class LabellingBuilder(Builder):
 
     def value(self, parts: list[Any]) -> Reading:
         name, end = Name(nfc(parts[0].value), *span(parts[0])), parts[-1].end_pos
-        shift = _range(parts.pop()) if _is(parts[-1], "OFFSET") else range(1)
+        shift, position = _range(parts.pop()) if _is(parts[-1], "OFFSET") else range(1), None
+        if _is(parts[-1], "POSITION"):
+            position, shift = _position(parts.pop())
         if len(parts) == 1:
-            return Reading(name, (), shift, name.start, end)
+            return Reading(name, (), shift, name.start, end, position)
         inner: Reading = parts[1]
         call = Call(name, [_range(part) if isinstance(part, Token) else part for part in parts[2:-1]])
         offsets = range(inner.offsets[0] + shift[0], inner.offsets[-1] + shift[-1] + 1)
-        return Reading(inner.column, (*inner.calls, call), offsets, name.start, end)
+        if position and inner.position:
+            raise refuse("syntax", "this value has a position already", position.start, position.end)
+        return Reading(inner.column, (*inner.calls, call), offsets, name.start, end, position or inner.position)
 
     def comparison(self, parts: list[Any]) -> Condition:
         value, operator, targets = parts

@@ -18,6 +18,7 @@ class Reading(NamedTuple):
     offsets: range
     start: int
     end: int
+    position: Name | None = None  # of the dependency parser, from which the offsets count
 
 
 class Comparison(NamedTuple):

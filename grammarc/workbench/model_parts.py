@@ -30,9 +30,9 @@ def _part(tables: Tables, path: str) -> Part:
             return part._replace(
                 lines=by_hand(strings(tables.json("learnt")), needs), is_induced=all(line[:1] == "%" for line in lines)
             )
-        if tables.kind == "crf":
+        if tables.kind in ("crf", "dependencies"):
             return part._replace(
-                lines=loading(path), fault=f"crf `{tables.name}` is weights, which have no written form"
+                lines=loading(path), fault=f"{tables.kind} `{tables.name}` is weights, which have no written form"
             )
         if tables.kind == "hmm" and any(line[1:].lstrip().startswith("train") for line in lines if line[:1] == "%"):
             from grammarc.workbench import export_hmm

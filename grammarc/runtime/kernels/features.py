@@ -37,7 +37,7 @@ class Weights(NamedTuple):
 
 
 @helper
-def _mixed(key: int, value: int) -> int:
+def mixed(key: int, value: int) -> int:
     key = lanes.wrapped((key ^ value) * _ODD)
     return key ^ (key >> 32 & 0xFFFFFFFF)
 
@@ -79,12 +79,12 @@ def find_keys(templates: Templates, text: Array, hashes: Array, bits: Array, bou
                         value = hashes[origin + other * step]
                     else:  # as in CRF++, each place past the edge is a value of its own
                         value = other - first if other < first else other - end + 1
-                    keys[token * count + template] = _mixed(keys[token * count + template], value) | 1
+                    keys[token * count + template] = mixed(keys[token * count + template], value) | 1
     return True
 
 
 @helper
-def _slot(table: Array, key: int) -> int:
+def slot_of(table: Array, key: int) -> int:
     """Where a key is or belongs in a table of (key, number) pairs, whose size is a power of two."""
     mask = len(table) - 2
     slot = key >> 20 & mask
@@ -98,7 +98,7 @@ def number_keys(keys: Array, table: Array, numbers: Array, firsts: Array) -> int
     """Numbers distinct keys from 0, and notes where each comes first. Returns how many, or -1 if `firsts` is full."""
     count = 0
     for at in range(len(keys)):
-        slot = _slot(table, keys[at])
+        slot = slot_of(table, keys[at])
         if table[slot] == 0:
             if count == len(firsts):
                 return -1
@@ -127,14 +127,14 @@ def score(weights: Weights, attributes: Array, low: int, high: int, base: Array,
             entry += 1
 
 
-@Kernel
-def score_keys(
+@helper
+def score_tokens(
     table: Array, weights: Weights, keys: Array, count: int, base: Array, found: Array, scores: Array
 ) -> None:
     """Each token's scores are `base` plus the weights of its `count` keys. `found` has room for one more key."""
     # Look-ups come first, so that many can wait for memory at once.
     for at in range(len(keys)):
-        keys[at] = table[_slot(table, keys[at]) + 1] - 1
+        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
     for token in range(len(scores) // len(base)):
         # Rows go to the front and lists to the back, with no branch to mispredict.
         low, front, back = token * count, 0, count
@@ -145,3 +145,6 @@ def score_keys(
         for at in range(count - back):
             found[front + at] = found[back + 1 + at]
         score(weights, found, 0, front + count - back, base, scores, token * len(base))
+
+
+score_keys = Kernel(score_tokens)
