@@ -35,6 +35,9 @@ def tables(checked: Crf, context: Context) -> Compiled:
             f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?"
         )
     facts, arrays = template_tables(checked.templates, context)
+    rules = {statement.place(): number for number, statement in enumerate(context.section.rules)}
+    homes = [rules[template.place] for template in sorted(checked.templates, key=lambda template: template.previous)]
+    arrays["template_rule"] = np.array(homes, np.uint32)
     problem = problem_of(checked, Tables("crf", context.name, facts, arrays), context, data, labels)
     if checked.algorithm == "perceptron":
         problem, learnt = perceptron.train(problem, checked.iterations or _EPOCHS, context.progress)
@@ -55,15 +58,13 @@ def tables(checked: Crf, context: Context) -> Compiled:
 def template_tables(templates: Sequence[Template], context: Context) -> Compiled:
     conditions = ConditionTable(context)
     facts: dict[str, Any] = {"states": [], "edges": [], "reads": sorted(context.section.reads)}
-    rules = {statement.place(): number for number, statement in enumerate(context.section.rules)}
-    homes = [rules[template.place] for template in sorted(templates, key=lambda template: template.previous)]
     for number, template in enumerate(templates):
         digest = hashlib.blake2b(ascii(template.name or number).encode(), digest_size=8).digest()
         factors = [
             (each.value, each.low) if isinstance(each, Read) else conditions.add(each) for each in template.factors
         ]
         facts["edges" if template.previous else "states"].append((int.from_bytes(digest, signed=True), factors))
-    return conditions.with_tables(facts, {"template_rule": np.array(homes, np.uint32)})
+    return conditions.with_tables(facts, {})
 
 
 def problem_of(checked: Crf, own: Tables, context: Context, data: Examples, labels: list[str]) -> Problem:

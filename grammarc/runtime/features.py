@@ -147,6 +147,11 @@ class Scorer:
     def _table(self) -> Integers:
         return numbered(self._keys, len(self._keys))[2]
 
+    @property
+    def index(self) -> tuple[Integers, Weights]:
+        """For kernels that find their own keys."""
+        return self._table, self._weights
+
     def _table_for(self, keys: Integers) -> Integers:
         """A small job indexes only its own keys, since a large model's whole table would need numba."""
         if not (jit.interpreting() and len(self._keys) > _SMALL_TABLE):
