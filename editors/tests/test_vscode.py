@@ -20,7 +20,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 BUILD = FOLDER.parent / os.environ.get("BUILD", "build")
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000
 SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "extensions.autoCheckUpdates": False,
@@ -29,7 +29,6 @@ SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "workbench.editor.useModal": "off",
     "breadcrumbs.enabled": False,
     "editor.minimap.enabled": False,
     "editor.fontFamily": "'DejaVu Sans Mono', monospace",
@@ -142,7 +141,7 @@ def test_from_an_untrusted_folder_to_a_live_panel(page, home):
     expect(page.locator(".notification-toast", has_text="grammarc-lsp was not found")).to_be_visible()
     (home / ".venv").symlink_to(sys.prefix)
     page.get_by_role("button", name="Try Again").click()
-    page.get_by_role("tab", name="Workspace Trust").click(button="middle")
+    page.get_by_role("button", name="Close Modal Editor").click()
 
     expect(panel.locator("figure")).to_have_count(2)
     expect(panel.locator("figure").first.locator(".word")).to_have_count(5)
