@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from grammarc.core.sentence import Sentence as Sentence
     from grammarc.core.sentence import Span as Span
     from grammarc.core.tree import Tree as Tree
+    from grammarc.runtime.dependency_parser import DependencyParser as DependencyParser
     from grammarc.runtime.labellers import Chunker as Chunker
     from grammarc.runtime.labellers import Tagger as Tagger
     from grammarc.runtime.model import Model as Model
@@ -46,6 +47,7 @@ _EXPORTS = {
     "core.numbers": ["number"],
     "core.sentence": ["Sentence", "Span"],
     "core.tree": ["Tree"],
+    "runtime.dependency_parser": ["DependencyParser"],
     "runtime.labellers": ["Chunker", "Tagger"],
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],

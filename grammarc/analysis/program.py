@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from grammarc.analysis import allow as allowing
-from grammarc.analysis import training
+from grammarc.analysis import heads, training
 from grammarc.analysis.memo import Memo
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section, unreadable
@@ -67,6 +67,7 @@ def analyse(
         check = training.check_loaded if section.directive("load") else code_for("analysis", section.kind).check
         result = scope.checked[section.kind, section.name] = check(section, scope)
         checked.append((section, result))
+        heads.check(section)
         is_trained = section.directive("train") or section.directive("load")
         if not (section.rules or section.broken or is_trained) and section.kind not in ("list", "tokens", "test"):
             message = f"{section.kind} `{section.name}` has no rules"

@@ -43,7 +43,7 @@ def eval(
     encoding: str,
     allow: list[str],
 ) -> None:
-    """Score a column or a grammar against the right answers in GOLD.
+    """Score a column, a grammar or dependencies against the right answers in GOLD.
 
     MODEL is a source file or a .grmc.
     """
@@ -75,7 +75,9 @@ def eval(
 def _report(found: "Evaluation") -> list[Line]:
     title = f"{found.section}: {plural(found.sentences, 'sentence')}, {plural(found.tokens, 'token')}"
     summary = []
-    if found.unit != "labels":
+    if found.uas is not None and found.las is not None:
+        summary += [["UAS", _percent(found.uas), "right head"], ["LAS", _percent(found.las), "right head and label"]]
+    elif found.unit != "labels":
         precision, recall, f1 = _ratios(found.total)
         summary.append([f"{found.unit[:-1]} F1", f1, f"precision {precision}, recall {recall}"])
     if found.accuracy is not None:

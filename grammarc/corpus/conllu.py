@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from grammarc.core.sentence import BLANK, Sentence
-from grammarc.core.text import plural
+from grammarc.core.text import plural, printable
 from grammarc.corpus.conll import cells_of
 from grammarc.corpus.layout import Layout, Unwritable, column, tabbed
 from grammarc.corpus.raw import one_line
@@ -87,6 +87,15 @@ def write_conllu(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]
         for before, note in reversed(notes):
             rows.insert(before, note)
         yield "\n".join(rows) + "\n\n"
+
+
+def write_triples(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
+    """A line for each triple: its sentence's number, subject, verb and object."""
+    for number, sentence in enumerate(sentences, 1):
+        if len(sentence) and not ("head" in sentence and "deprel" in sentence):
+            raise Unwritable("it has no `head` and `deprel` columns")
+        cells = ([" ".join(text.split()) for text in triple] for triple in sentence.triples())
+        yield "".join("\t".join([str(number), *map(printable, row)]) + "\n" for row in cells)
 
 
 def _misc(sentence: Sentence, layout: Layout) -> list[str]:

@@ -35,6 +35,7 @@ FORMATS = {
     "table": Format("display", readable=False),
     "svg": Format("display", (".svg",), readable=False),
     "html": Format("display", (".html", ".htm"), readable=False),
+    "triples": Format("conllu", readable=False),
     "csv": Format("spreadsheet", (".csv",), readable=False),
 }
 READABLE = [name for name, format in FORMATS.items() if format.readable]

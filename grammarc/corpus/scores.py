@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grammarc.core.tree import Tree
 
 Item = tuple[str, int, int]  # a label, and the start and end of what it labels
+Arc = tuple[int, str]  # a token's head, which is -1 if it has none, and its label
 
 # evalb's standard parameters, with the other usual names of a root.
 _UNSCORED_TAGS = frozenset(["-NONE-", ",", ":", "``", "''", "."])
@@ -61,6 +62,16 @@ class Tally:
                 self._right[label] += 1
             else:
                 self._mistake(expected, label, [word])
+
+    def add_arcs(self, gold: Sequence[Arc], found: Sequence[Arc], words: Sequence[str]) -> None:
+        """An arc is right if its head and its label are. So a mistake may have the right label."""
+        self.exact += gold == found
+        for expected, given, word in zip(gold, found, words, strict=True):
+            if expected == given:
+                self._right[given[1]] += 1
+            else:
+                head = words[given[0] - 1] if given[0] > 0 else "ROOT"
+                self._mistake(expected[1], None if given[0] < 0 else given[1], [head, "→", word][2 * (given[0] < 0) :])
 
     def add(self, gold: Iterable[Item], found: Iterable[Item], words: Sequence[str]) -> None:
         """One sentence's spans or brackets. Each matches at most one other."""

@@ -13,6 +13,7 @@ from grammarc.runtime.storage import DAMAGED, naming, read_sections, write_secti
 from grammarc.runtime.tables import Tables, reading
 
 if TYPE_CHECKING:
+    from grammarc.runtime.dependency_parser import DependencyParser
     from grammarc.runtime.parser import Parser
     from grammarc.runtime.tokenizer import Tokenizer
 
@@ -82,7 +83,7 @@ class Model:
         """
         kept = frozenset([keep] if isinstance(keep, str) else keep)
         if kept not in self._jobs:
-            goals = [stage for stage in self._stages if stage.name not in kept]
+            goals = [stage for stage in self._stages if kept.isdisjoint([stage.name, *stage.writes])]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
         job = self._jobs[kept]
         return job.many(sentences, lambda batch: job.sentences(batch, self.columns, confidence), threads)
@@ -94,7 +95,7 @@ class Model:
 
     def tagger(self, name: str | None = None) -> Tagger:
         """For any column that the model sets. Without a name, for the one column that taggers set."""
-        names = self.meant(besides=("chunk", "grammar", "let")) if name is None else self.columns
+        names = self.meant(besides=("chunk", "dependencies", "grammar", "let")) if name is None else self.columns
         return Tagger(self._pipeline, pick("tagged column", names, name))
 
     def meant(self, besides: Collection[str]) -> list[str]:
@@ -104,6 +105,12 @@ class Model:
 
     def chunker(self, name: str | None = None) -> Chunker:
         return Chunker(self._pipeline, pick("chunk section", self._names("chunk"), name))
+
+    def dependency_parser(self, name: str | None = None) -> "DependencyParser":
+        """That of a `dependencies` section or, without one, of a grammar that captures `head=`."""
+        from grammarc.runtime.dependency_parser import DependencyParser
+
+        return DependencyParser(self._pipeline, pick("source of dependencies", self._names("dependencies"), name))
 
     def _names(self, kind: str) -> list[str]:
         return [stage.name for stage in self._stages if stage.kind == kind]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate, chain, groupby
 from typing import Any, TypeVar
 
+from grammarc.core.arcs import HEAD
 from grammarc.core.errors import InputError
 from grammarc.core.fields import fields_of
 from grammarc.core.kinds import code_for
@@ -11,6 +12,7 @@ from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence, SentenceLike, as_sentence
 from grammarc.core.text import listing
 from grammarc.runtime.batch import Batch
+from grammarc.runtime.heads import Heads
 from grammarc.runtime.parallel import map_on_cores
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
@@ -25,6 +27,11 @@ class Pipeline:
         self.shared = Shared(sections)
         running = [tables for tables in sections if tables.kind not in ("list", "tokens")]
         self.stages: list[Stage] = [code_for("runtime", tables.kind).Section(tables, self.shared) for tables in running]
+        if all(tables.kind != "dependencies" for tables in running):
+            headed = [
+                pair for pair in zip(self.stages, running) if pair[1].kind == "grammar" and HEAD in pair[0].fields
+            ]
+            self.stages += [Heads(*pair, self.shared) for pair in headed]
 
     def sentence(self, given: SentenceLike) -> Sentence:
         """A new Sentence, to which sections may add."""

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import eq
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from grammarc.core import iob, limits
+from grammarc.core import arcs, iob, limits
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import pick
@@ -23,7 +24,7 @@ from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import sentences_of
 from grammarc.runtime.seen import were_seen
 
-Unit = Literal["labels", "spans", "brackets"]
+Unit = Literal["labels", "spans", "brackets", "arcs"]
 _GROUP = 1000  # sentences in memory at once
 
 
@@ -40,6 +41,8 @@ class Evaluation(NamedTuple):
     unknown: int | None = None  # tokens whose word was not in the training data
     unknown_accuracy: float | None = None
     unparsed: int | None = None
+    uas: float | None = None  # the share of tokens with the right head
+    las: float | None = None  # and with the right label too
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {
@@ -59,7 +62,7 @@ def evaluate(
     encoding: str = "utf-8",
     max_length: int | None = None,
 ) -> Evaluation:
-    """Scores a column or a grammar against a corpus file, or against sentences that have the right answers."""
+    """Scores a section against a corpus file, or against sentences that have the right answers."""
     name = scored(model, section)
     if isinstance(gold, str | os.PathLike):
         sentences = read(gold, format or gold_format(gold), columns=columns, encoding=encoding)
@@ -67,10 +70,14 @@ def evaluate(
         sentences = (each if isinstance(each, Sentence) else as_sentence(each) for each in sentences_of(gold))
     chosen = (each for each in sentences if len(each) and (max_length is None or len(each) <= max_length))
     groups = iter(lambda: list(islice(chosen, _GROUP)), [])
-    found = (_grammar if ("grammar", name) in model.sections else _column)(model, name, groups)
-    if not found.sentences:
+    if not (first := next(groups, None)):
         raise InputError("the gold data has no sentences to score")
-    return found
+    groups, kinds = chain([first], groups), {kind for kind, other in model.sections if other == name}
+    # A grammar with heads is scored on whichever the gold data has.
+    has_only_arcs = arcs.HEAD in first[0] and arcs.HEAD in model.columns and not first[0].trees
+    if "dependencies" in kinds or ("grammar" in kinds and has_only_arcs) or (name in arcs.COLUMNS and not kinds):
+        return _dependencies(model, name if kinds else None, groups)
+    return (_grammar if "grammar" in kinds else _column)(model, name, groups)
 
 
 def scored(model: Model, section: str | None) -> str:
@@ -125,9 +132,26 @@ def _answers(sentence: Sentence, name: str) -> list[str]:
     raise InputError(f"the gold data has no `{name}` column, only {known}; name its columns, as in word,{name}")
 
 
-def _without(sentence: Sentence, name: str) -> Sentence:
-    columns = {column: cells for column, cells in sentence.columns.items() if column != name}
+def _without(sentence: Sentence, *names: str) -> Sentence:
+    columns = {column: cells for column, cells in sentence.columns.items() if column not in names}
     return Sentence(columns, sentence.source, sentence.bounds, sentence.origin)
+
+
+def _dependencies(model: Model, name: str | None, groups: Iterator[list[Sentence]]) -> Evaluation:
+    parser, tally = model.dependency_parser(name), Tally()
+    sentences = tokens = attached = unparsed = 0
+    for group in groups:
+        hidden = (_without(sentence, *arcs.COLUMNS) for sentence in group)
+        gold = [(_answers(each, arcs.DEPREL), _answers(each, arcs.HEAD)) for each in group]
+        for (labels, cells), parsed in zip(gold, parser.parse_many(hidden)):
+            sentences, tokens = sentences + 1, tokens + len(parsed)
+            if (expected := arcs.heads_of({arcs.HEAD: cells})) is None:
+                raise InputError(f"gold sentence {sentences:,} has a head that is neither 0 nor another token's number")
+            given = arcs.heads_of(parsed.columns) or [-1] * len(parsed)
+            attached, unparsed = attached + sum(map(eq, expected, given)), unparsed + (given[0] < 0)
+            tally.add_arcs([*zip(expected, labels)], [*zip(given, parsed[arcs.DEPREL])], parsed["word"])
+    found = _summary(parser.name, "arcs", tally, sentences, tokens)
+    return found._replace(uas=attached / tokens, las=found.total.recall, unparsed=unparsed)
 
 
 def _grammar(model: Model, name: str, groups: Iterator[list[Sentence]]) -> Evaluation:

@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from grammarc.analysis.program import Program
-from grammarc.analysis.test import Example
+from grammarc.analysis.test import ARC, Example
+from grammarc.core.arcs import heads_of
 from grammarc.core.diagnostics import Place
 from grammarc.core.errors import GrammarcError, NoParse
 from grammarc.core.fields import fields_of
@@ -45,6 +47,7 @@ def outcome(model: Model, name: str, example: Example) -> Outcome:
     sentence: SentenceLike = from_tagged(example.sentence) if example.tagged else example.sentence
     try:
         judge = {"grammar": _grammar, "tokens": _tokens}.get(example.subject, _labels)
+        judge = _dependencies if example.form in ("arcs", "triples") else judge
         passed, actual = judge(model, name, example, sentence)
     except GrammarcError as error:
         passed, actual = False, str(error)
@@ -90,6 +93,25 @@ def _grammar(model: Model, name: str, example: Example, sentence: SentenceLike) 
     slack = 0 if "/" in expected else Fraction(10) ** int(Decimal(expected).as_tuple().exponent) / 2
     close = abs(Fraction(value) - Fraction(expected)) <= slack + Fraction(value) / 10**9
     return close, f"{example.form} {value:.{max(6, len(expected))}g}"
+
+
+def _dependencies(model: Model, name: str, example: Example, given: SentenceLike) -> tuple[bool, str]:
+    """The arcs that a test lists must be among those found. `the-4` is the fourth token."""
+    sentence = model.dependency_parser(name).parse(given)
+    if (heads := heads_of(sentence.columns)) is None:
+        return False, "no parse"
+    if example.form == "triples":
+        found = " ".join(f"({', '.join(triple)})" for triple in sentence.triples())
+        actual = f"triples {found}" if found else "no triples"
+        return _pieces(actual.replace(",", " , ")) == _pieces(example.expected.replace(",", " , ")), actual
+    words = ["ROOT", *map(comparable, sentence["word"])]
+    names = [(word, f"{word}-{number}") for number, word in enumerate(words)]
+    arcs = [(label, head, token) for token, (head, label) in enumerate(zip(heads, sentence["deprel"]), 1)]
+    known = {(label, a, b) for label, head, token in arcs for a in names[head] for b in names[token]}
+    times = Counter(words)
+    shown = [own[times[own[0]] > 1] for own in names]
+    actual = " ".join(f"{label}({shown[head]}, {shown[token]})" for label, head, token in arcs)
+    return known.issuperset(ARC.findall(comparable(example.expected))), actual
 
 
 def _tokens(model: Model, name: str, example: Example, sentence: SentenceLike) -> tuple[bool, str]:
