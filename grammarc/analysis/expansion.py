@@ -1,16 +1,19 @@
 """Written rules to plain productions. Groups, repetitions and captures become helper symbols."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 
 from grammarc.analysis import fields, weights
 from grammarc.analysis.fields import Field
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
 from grammarc.analysis.weights import Written
+from grammarc.cfg.definition import Definition
 from grammarc.cfg.grammar import ONE, Names, Production, Symbol, stem
 from grammarc.core.conditions import Condition
 from grammarc.core.diagnostics import Edit, Fix, Label, Place, diagnostic
@@ -20,7 +23,9 @@ from grammarc.syntax import nodes
 from grammarc.syntax.nodes import Alternative, Capture, Choice, Item, Range, Repeat, Run, Statement
 
 Symbols = tuple[Symbol, ...]
+Origins = dict[Symbols, tuple[int, nodes.Ranged]]  # for each right side: which of the symbol's statements, and where
 _HALF = Decimal("0.5")
+_TEXT = attrgetter("text")
 
 
 class Expansion:
@@ -32,32 +37,53 @@ class Expansion:
         self._any_case = bool(section.directive("any-case"))
         self.weighted = weighted
         self.sums_hold = True
-        self.productions: list[Production] = []
-        self.dead: list[Production] = []  # of weight 0
-        self.origins: dict[tuple[str, Symbols], tuple[Statement, nodes.Ranged]] = {}
+        self.definitions: dict[str, Definition] = {}
+        self._origins: dict[str, Origins] = {}
+        self._spelt_in: dict[str, list[Statement]] = {}  # by helper
         self.helpers: dict[Hashable, str] = {}
         self.captures: dict[str, Field] = {}  # by helper
         self.unbounded: list[tuple[Symbols, Statement, Repeat]] = []
         self._weigh = weights.relative if section.directive("normalize") else weights.shares
-        self.written: dict[str, list[Written]] = {}
+        self._plain = True  # whether the rules being read have only names and words
+        self.written: dict[str, list[Statement]] = {}
+        last, own = "", list[Statement]()
         for statement in section.rules:
-            own = self.written.setdefault(statement.node.lhs.text, [])
-            for alternative in statement.node.rhs.alternatives:
-                own.append((statement, alternative))
+            if (lhs := statement.node.lhs.text) != last:
+                last, own = lhs, self.written.setdefault(lhs, [])
+            own.append(statement)
 
-    def define(self, lhs: str, written: Sequence[Written], values: Sequence[Decimal]) -> None:
-        self._add(lhs, written, [self._symbols(lhs, *each) for each in written], values)
+    @cached_property
+    def productions(self) -> list[Production]:
+        """Once all is defined."""
+        return list(chain.from_iterable([each.live for each in self.definitions.values()]))
+
+    def define_written(self, unsure: Collection[str]) -> None:
+        """The weights of an `unsure` symbol are not judged, as more of its rules may be among the unreadable."""
+        memo, diagnostics = self.scope.sources.memo, self.section.diagnostics
+        settings = (self.weighted, self._any_case, self._weigh)
+        for lhs, statements in self.written.items():
+            key = (*map(_TEXT, statements), settings, lhs in unsure) if memo else None
+            if memo and (known := memo.recall(key)):
+                self.definitions[lhs], self._origins[lhs] = known
+                memo.keep(key, known)
+                continue
+            self._plain, reported = True, len(diagnostics)
+            written = [(statement, each) for statement in statements for each in statement.node.rhs.alternatives]
+            self._define(lhs, written, [ONE] * len(written) if lhs in unsure else self.weigh(written, f"`{lhs}`"))
+            # Such a definition depends on nothing but the key, and has no other effect.
+            if memo and self._plain and len(diagnostics) == reported:
+                memo.keep(key, (self.definitions[lhs], self._origins[lhs]))
 
     def define_patterns(self) -> None:
         """A `%let` pattern that a rule names, and that has no rule of its own, is a helper."""
         patterns = [(name, found) for name, found in self.scope.lets.items() if isinstance(found.meaning, Choice)]
-        used = {symbol for rule in self.productions + self.dead for symbol in rule.rhs} if patterns else set()
+        used = {symbol for each in self.definitions.values() for symbol in each.uses} if patterns else set()
         for name, (statement, body) in reversed(patterns):
             if name in used and name not in self.written and body.alternatives:
                 self.helpers[name, "let"] = name
                 used.update(each.text for each in statement.names(body))
                 written = [(statement, alternative) for alternative in body.alternatives]
-                self.define(name, written, self.weigh(written, f"`{name}`"))
+                self._define(name, written, self.weigh(written, f"`{name}`"))
 
     def weigh(self, written: Sequence[Written], owner: str) -> list[Decimal]:
         if not self.weighted:
@@ -68,21 +94,42 @@ class Expansion:
             values = [Fraction(1, len(written))] * len(written)
         return [weights.decimal(value) for value in values]
 
+    def origin(self, rule: Production) -> tuple[Statement, nodes.Ranged]:
+        number, where = self._origins[rule.lhs][rule.rhs]
+        return (self.written.get(rule.lhs) or self._spelt_in[rule.lhs])[number], where
+
     def place(self, rule: Production) -> Place:
-        statement, where = self.origins[rule[:2]]
+        statement, where = self.origin(rule)
         return statement.place(where)
 
-    def _add(self, lhs: str, written: Sequence[Written], sides: list[Symbols], values: Sequence[Decimal]) -> None:
+    def _define(self, lhs: str, written: Sequence[Written], values: Sequence[Decimal]) -> None:
+        self._add(lhs, written, [self._symbols(lhs, *each) for each in written], values)
+
+    def _add(
+        self,
+        lhs: str,
+        written: Sequence[tuple[Statement, nodes.Ranged]],
+        sides: list[Symbols],
+        values: Sequence[Decimal],
+    ) -> None:
         totals: dict[Symbols, Decimal] = {}
-        for origin, rhs, value in zip(written, sides, values):
+        origins = self._origins[lhs] = {}
+        statements: list[Statement] = []
+        for (statement, where), rhs, value in zip(written, sides, values):
+            if not statements or statement is not statements[-1]:
+                statements.append(statement)
             if rhs in totals:
-                self._report_duplicate(origin, self.origins[lhs, rhs])
+                number, first = origins[rhs]
+                self._report_duplicate(statement, where, statements[number].place(first))
                 totals[rhs] += value if self.weighted else 0
             else:
                 totals[rhs] = value
-                self.origins[lhs, rhs] = origin
-        for rhs, value in totals.items():
-            (self.productions if value else self.dead).append(Production(lhs, rhs, value))
+                origins[rhs] = (len(statements) - 1, where)
+        if lhs not in self.written:
+            self._spelt_in[lhs] = statements
+        live = [Production(lhs, rhs, value) for rhs, value in totals.items() if value]
+        dead = [Production(lhs, rhs, value) for rhs, value in totals.items() if not value]
+        self.definitions[lhs] = Definition(live, dead)
 
     def _symbols(self, lhs: str, statement: Statement, alternative: Alternative) -> Symbols:
         items, weight = alternative.items, alternative.weight
@@ -102,6 +149,7 @@ class Expansion:
             return run.symbols
         if terminal.kind == "word":
             return (Terminal("word", fold(terminal.text), True),) if self._any_case else run.symbols
+        self._plain = False
         if terminal.kind == "any" and re.match(r"[^\s\d(|>→=]\.(?!\d)", statement.text[run.start - 1 : run.end + 1]):
             message, hint = "`.` matches any word", "the full stop is '.'; if any word is meant, put a space before it"
             self.section.report(diagnostic("likely-typo", message, statement.place(run), hint=hint))
@@ -114,6 +162,7 @@ class Expansion:
         return run.symbols
 
     def _expand(self, lhs: str, statement: Statement, root: Item) -> Symbols:
+        self._plain = False
         order = list(nodes.walk(root))
         in_list = fields.repeated_items(order)
         done: dict[int, Symbols] = {}
@@ -173,9 +222,8 @@ class Expansion:
         return self.helpers[key]
 
     def _add_helper(self, name: str, sides: list[Symbols], statement: Statement, item: Item) -> None:
-        for rhs in sides:
-            self.productions.append(Production(name, rhs, _HALF if self.weighted and len(sides) == 2 else ONE))
-            self.origins[name, rhs] = (statement, item)
+        value = _HALF if self.weighted and len(sides) == 2 else ONE
+        self._add(name, [(statement, item)] * len(sides), sides, [value] * len(sides))
 
     @cached_property
     def _names(self) -> Names:
@@ -184,21 +232,20 @@ class Expansion:
             used.update(name.text for name in start.names(start.node.argument))
         return Names(used.union(self.written, self.scope.lets))
 
-    def _report_duplicate(self, again: Written, first: tuple[Statement, nodes.Ranged]) -> None:
-        statement, alternative = again
+    def _report_duplicate(self, statement: Statement, alternative: nodes.Ranged, first: Place) -> None:
         self.section.report(
             diagnostic(
                 "duplicate-rule",
                 "this alternative is written twice",
                 statement.place(alternative),
-                related=[Label(first[0].place(first[1]), "first written here")],
+                related=[Label(first, "first written here")],
                 hint="it counts once" + (", with the weights added" if self.weighted else ""),
-                fixes=[] if self.weighted else [Fix("remove the duplicate", (_removal(*again),))],
+                fixes=[] if self.weighted else [Fix("remove the duplicate", (_removal(statement, alternative),))],
             )
         )
 
 
-def _removal(statement: Statement, alternative: Alternative) -> Edit:
+def _removal(statement: Statement, alternative: nodes.Ranged) -> Edit:
     """Takes out an alternative with the bar next to it, or the whole rule if it has no other."""
     text, start, end = statement.text, alternative.start, alternative.end
     if before := re.compile(r"[^\S\n]*\|[\s\\]*\Z").search(text, max(0, start - 200), start):

@@ -36,9 +36,7 @@ def check(section: Section, scope: Scope) -> CheckedGrammar:
         # A statement that cannot be read may define or use any name in it, so nothing is said of those.
         mentioned = [re.findall(r"[^\s|()\[\]?*+{}=:→%`]+", nfc(s.text).replace("->", " ")) for s in section.broken]
         unsure = checks.Unsure({names[0] for names in mentioned if names}, {n for names in mentioned for n in names})
-        for lhs, written in expansion.written.items():
-            values = [ONE] * len(written) if lhs in unsure.defined else expansion.weigh(written, f"`{lhs}`")
-            expansion.define(lhs, written, values)
+        expansion.define_written(unsure.defined)
         expansion.define_patterns()
         grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
         if section.rules:

@@ -1,14 +1,15 @@
 """What can be wrong with a grammar as a whole. Each check is a function that yields diagnostics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
 from grammarc.analysis import weights
 from grammarc.analysis.expansion import Expansion
 from grammarc.cfg import graph, mass, properties
-from grammarc.cfg.grammar import ONE, Grammar, Symbol
+from grammarc.cfg.grammar import ONE, Grammar
 from grammarc.cfg.properties import Relation
 from grammarc.core.diagnostics import Diagnostic, Edit, Fix, Label, Place, diagnostic, replacement
 from grammarc.core.errors import LimitError
@@ -31,13 +32,15 @@ class Facts(NamedTuple):
     grammar: Grammar
     expansion: Expansion
     unsure: Unsure
-    uses: dict[str, dict[Symbol, None]]
+    uses: dict[str, dict[str, None]]
     undefined: set[str]
     empty: set[str]
     alive: set[str]  # productive, given that undefined symbols are: their own error says enough
+    corners: Relation
+    units: Relation
 
     def definition(self, symbol: str) -> Place:
-        statement = self.expansion.written[symbol][0][0]
+        statement = self.expansion.written[symbol][0]
         return statement.place(statement.node.lhs)
 
     def written_first(self, groups: list[list[str]]) -> list[list[str]]:
@@ -47,12 +50,16 @@ class Facts(NamedTuple):
 
 
 def run(grammar: Grammar, expansion: Expansion, unsure: Unsure) -> None:
-    uses = properties.uses(grammar.productions + expansion.dead)
-    used = set(grammar.starts).union(*uses.values())
-    undefined = {symbol for symbol in used.difference(uses) if isinstance(symbol, str)}
+    definitions = expansion.definitions
+    uses = {lhs: each.uses for lhs, each in definitions.items()}
+    undefined = set(grammar.starts).union(*uses.values()).difference(uses)
     empty = properties.nullable(grammar.productions)
-    alive = properties.productive(grammar.productions, undefined | unsure.defined)
-    facts = Facts(grammar, expansion, unsure, uses, undefined, empty, alive)
+    ending = [lhs for lhs, each in definitions.items() if each.ends]
+    others = [rule for each in definitions.values() if not each.ends for rule in each.live]
+    alive = properties.productive(others, undefined.union(unsure.defined, ending))
+    steps = [(lhs, each.steps(empty)) for lhs, each in definitions.items() if each.uses]
+    corners, units = {lhs: own for lhs, (own, _) in steps if own}, {lhs: own for lhs, (_, own) in steps if own}
+    facts = Facts(grammar, expansion, unsure, uses, undefined, empty, alive, corners, units)
     checks = (_undefined, _unreachable, _unproductive, _dead, _empty_repeats, _unit_cycles, _left_recursion)
     for check in (*checks, _inconsistent):
         expansion.section.diagnostics += check(facts)
@@ -64,9 +71,9 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         return
     occurrences: dict[str, list[tuple[Statement, Name]]] = {}
     roots = [(start, start.node.argument)] if (start := section.directive("start")) else []
-    origins = facts.expansion.origins
-    culprits = {id(origin[0]): origin[0] for (_, rhs), origin in origins.items() if not undefined.isdisjoint(rhs)}
-    owners = [lhs for lhs, used in facts.uses.items() if not undefined.isdisjoint(used)]
+    owners = [lhs for lhs, used in facts.uses.items() if not used.keys().isdisjoint(undefined)]
+    rules = (rule for each in map(facts.expansion.definitions.__getitem__, owners) for rule in each.live + each.dead)
+    culprits = {id(facts.expansion.origin(rule)[0]) for rule in rules if not undefined.isdisjoint(rule.rhs)}
     # A helper is shared by all the rules that spell it alike, so then any rule may be one of them.
     shared = any(lhs not in facts.expansion.written for lhs in owners)
     roots += [(found, found.node.rhs) for found in section.rules if shared or id(found) in culprits]
@@ -74,9 +81,10 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         for name in statement.names(root):
             if name.text in undefined:
                 occurrences.setdefault(name.text, []).append((statement, name))
+    suggest = _suggester(list(facts.expansion.written))
     for number, (symbol, found) in enumerate(occurrences.items()):
         places = [statement.place(name) for statement, name in found]
-        meant = near_matches(symbol, facts.expansion.written, 1) if number < _MOST_SUGGESTIONS else []
+        meant = suggest(symbol) if number < _MOST_SUGGESTIONS else []
         fixes = [Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant]
         hint = f"did you mean `{meant[0]}`?" if meant else f"add a rule for it, or write {quote(symbol)} for the word"
         if symbol.isdigit():
@@ -88,6 +96,20 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         yield diagnostic("undefined-symbol", message, places[0], related=related, hint=hint, fixes=fixes)
 
 
+def _suggester(names: list[str]) -> Callable[[str], list[str]]:
+    """Finds the name that was meant. Only those of about the same length are compared, as no other can be near."""
+    by_length: dict[int, list[int]] = {}
+    for number, name in enumerate(names):
+        by_length.setdefault(len(name.casefold()), []).append(number)
+
+    def suggest(symbol: str) -> list[str]:
+        length = len(symbol.casefold())
+        near = sorted(chain.from_iterable(by_length.get(other, ()) for other in range(length - 2, length + 3)))
+        return near_matches(symbol, [names[number] for number in near], 1)
+
+    return suggest
+
+
 def _unreachable(facts: Facts) -> Iterator[Diagnostic]:
     section, starts = facts.expansion.section, facts.grammar.starts
     if not facts.undefined.isdisjoint(starts):
@@ -97,7 +119,7 @@ def _unreachable(facts: Facts) -> Iterator[Diagnostic]:
     if not lost:
         return
     # The last component is one that nothing else leads to.
-    top = facts.written_first(graph.components({symbol: facts.uses[symbol] for symbol in facts.uses.keys() - reached}))
+    top = facts.written_first(graph.components({lhs: used for lhs, used in facts.uses.items() if lhs not in reached}))
     tops = [group[0] for group in top[-1:] if graph.reach(facts.uses, group).issuperset([*starts, *lost])]
     named = listing([f"`{start}`" for start in starts], "or")
     for symbol in lost:
@@ -126,7 +148,7 @@ def _unproductive(facts: Facts) -> Iterator[Diagnostic]:
 
 
 def _dead(facts: Facts) -> Iterator[Diagnostic]:
-    for rule in facts.expansion.dead:
+    for rule in chain.from_iterable([each.dead for each in facts.expansion.definitions.values()]):
         hint = "an alternative without a weight gets what the others leave of 1"
         message = "this alternative has weight 0, so it is never used"
         yield diagnostic("dead-rule", message, facts.expansion.place(rule), hint=hint)
@@ -145,7 +167,7 @@ def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, 
     written = facts.expansion.written
     for group in graph.cyclic_components(relation):
         members = set(group)
-        own = sorted(members & written.keys(), key=lambda symbol: written[symbol][0][0][:2])
+        own = sorted(members & written.keys(), key=lambda symbol: written[symbol][0][:2])
         if not own:
             continue
         # A search from every member would be quadratic, so a large group tries its first ones.
@@ -165,7 +187,7 @@ def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, 
 
 
 def _unit_cycles(facts: Facts) -> Iterator[Diagnostic]:
-    for _, cycle, steps in _cycles(facts, properties.units(facts.grammar.productions, facts.empty)):
+    for _, cycle, steps in _cycles(facts, facts.units):
         yield diagnostic(
             "unit-cycle",
             f"a symbol derives itself: {cycle}",
@@ -178,7 +200,7 @@ def _unit_cycles(facts: Facts) -> Iterator[Diagnostic]:
 
 def _left_recursion(facts: Facts) -> Iterator[Diagnostic]:
     top_down = facts.expansion.section.keyword("parser") == "top-down"
-    for own, cycle, steps in _cycles(facts, properties.left_corners(facts.grammar.productions, facts.empty)):
+    for own, cycle, steps in _cycles(facts, facts.corners):
         remedy = "`grammarc transform --no-left-recursion` rewrites it"
         group = f" (among {listing(own, most=5)})" if len(own) > cycle.count(" → ") else ""
         yield diagnostic(
@@ -205,7 +227,7 @@ def _inconsistent(facts: Facts) -> Iterator[Diagnostic]:
         return
     leaky = {symbol for symbol, value in ending.items() if value < ONE - Decimal("1e-9")}
     overall = sum(weight * ending.get(start, 0) for start, weight in grammar.starts.items())
-    relation = {symbol: [s for s in facts.uses[symbol] if isinstance(s, str) and s in leaky] for symbol in leaky}
+    relation = {symbol: [s for s in facts.uses[symbol] if s in leaky] for symbol in leaky}
     groups = graph.components(relation)
     causes = [group for group in groups if set(group).issuperset(s for member in group for s in relation[member])]
     for symbol, *_ in facts.written_first(causes) or facts.written_first(groups)[:1]:

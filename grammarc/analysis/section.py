@@ -40,10 +40,10 @@ class Section:
     def add(self, statements: Sequence[Statement]) -> None:
         self.statements += statements
         for statement in statements:
-            if isinstance(statement.node, Broken):
+            if (kind := type(statement.node)) is Broken:
                 self.broken.append(statement)
                 self.report(unreadable(statement))
-            elif isinstance(statement.node, Directive):
+            elif kind is Directive:
                 self._add_directive(statement)
             else:
                 self.rules.append(statement)

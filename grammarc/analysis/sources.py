@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from grammarc.core import limits
+from grammarc.analysis.memo import Memo
+from grammarc.core import library, limits
 from grammarc.core.diagnostics import Diagnostic, Place, diagnostic, replacement
 from grammarc.core.errors import InputError
 from grammarc.core.terminals import Terminal
@@ -15,16 +15,13 @@ from grammarc.syntax.nodes import Directive, Statement
 from grammarc.syntax.statements import Block
 
 
-class Document(NamedTuple):
-    path: str
-    blocks: list[Block]
-    importer: "Document | None"
+class Document:
+    def __init__(self, path: str, blocks: list[Block], importer: "Document | None") -> None:
+        self.path, self.blocks, self.importer = path, blocks, importer
+        self._directives = [each for block in blocks for each in block.statements if type(each.node) is Directive]
 
     def directives(self, name: str) -> Iterator[Statement]:
-        for block in self.blocks:
-            for statement in block.statements:
-                if isinstance(statement.node, Directive) and statement.node.name.text == name:
-                    yield statement
+        return (statement for statement in self._directives if statement.node.name.text == name)
 
     def chain(self) -> "Iterator[Document]":
         """This document and those through which it was imported."""
@@ -37,7 +34,13 @@ class Document(NamedTuple):
 class Sources:
     """Reads files, and notes what goes wrong as diagnostics."""
 
-    def __init__(self, encoding: str, diagnostics: list[Diagnostic], buffers: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        encoding: str,
+        diagnostics: list[Diagnostic],
+        buffers: Mapping[str, str] | None = None,
+        memo: Memo | None = None,
+    ) -> None:
         """`buffers` holds an editor's unsaved texts, by real path."""
         try:
             "".encode(encoding)
@@ -45,6 +48,7 @@ class Sources:
             raise InputError(f"`{encoding}` is no text encoding") from None
         self.encoding = encoding
         self.diagnostics = diagnostics
+        self.memo = memo
         self._buffers = buffers
 
     def text(self, path: str, asked_at: Place, diagnostics: list[Diagnostic]) -> str | None:
@@ -72,7 +76,7 @@ class Sources:
 
     def documents(self, text: str, path: str) -> list[Document]:
         """The document and its imports, each once, and each after those that it imports."""
-        root = Document(path, statements.read(text.removeprefix("\ufeff"), path), None)
+        root = self._document(text.removeprefix("\ufeff"), path, None)
         seen = {os.path.realpath(path)}
         stack = [(root, os.path.realpath(path), root.directives("import"))]
         found = []
@@ -88,18 +92,24 @@ class Sources:
                     cycle = [entry[0].path for entry in stack[open_files.index(identity) :]]
                     message = f"this import goes round in a circle: {' → '.join([*cycle, target])}"
                     self.diagnostics.append(diagnostic("import-cycle", message, place))
-                elif identity not in seen and (imported := self.text(target, place, self.diagnostics)) is not None:
+                elif identity not in seen and (content := self.text(target, place, self.diagnostics)) is not None:
                     seen.add(identity)
-                    child = Document(target, statements.read(imported, target), document)
+                    child = self._document(content, target, document)
                     stack.append((child, identity, child.directives("import")))
         return found
+
+    def _document(self, text: str, path: str, importer: Document | None) -> Document:
+        reading = statements.reread(text, path, self.memo.recall(path) if self.memo else None)
+        if self.memo:
+            self.memo.keep(path, reading)
+        return Document(path, reading.blocks, importer)
 
     def _target(self, statement: Statement) -> str | None:
         if target := imported(statement):
             return target
         argument = statement.node.argument
         message = f"the standard library has no `{statement.source(argument)}`"
-        hint = "a file's path goes in quotes"
+        hint = f"it has `{'`, `'.join(library.NAMES)}`; a file's path goes in quotes"
         self.diagnostics.append(diagnostic("missing-file", message, statement.place(argument), hint=hint))
         return None
 
@@ -107,7 +117,9 @@ class Sources:
 def imported(statement: Statement) -> str | None:
     """The path that an `%import` names."""
     symbols = statement.node.argument.symbols
-    return beside(statement, symbols[0].text) if symbols and isinstance(symbols[0], Terminal) else None
+    if symbols and isinstance(symbols[0], Terminal):
+        return beside(statement, symbols[0].text)
+    return library.path_of(statement.source(statement.node.argument))
 
 
 def beside(statement: Statement, written: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grammarc.analysis import allow as allowing
+from grammarc.analysis.memo import Memo
 from grammarc.analysis.program import Program, analyse
 from grammarc.analysis.sources import Document, Sources, imported
 from grammarc.cfg import graph
@@ -34,6 +35,7 @@ class Workspace:
         self._sources = Sources(encoding, [], self.buffers)
         self._imports: dict[str, list[str]] = {}  # of each open file, and of each .grm file in the folders
         self._programs: dict[str, Program] = {}
+        self._memos: dict[str, Memo] = {}
 
     def edit(self, path: str, text: str | None) -> None:
         """Sets a file's unsaved text. With None, what is on disk counts again."""
@@ -72,7 +74,10 @@ class Workspace:
 
     def program(self, root: str) -> Program:
         if root not in self._programs:
-            self._programs[root] = analyse(root, encoding=self.encoding, allow=self.allow, buffers=self.buffers)
+            memo = self._memos[root] = Memo(self._memos.get(root))
+            program = analyse(root, encoding=self.encoding, allow=self.allow, buffers=self.buffers, memo=memo)
+            self._programs[root] = program
+            memo.finish()
         return self._programs[root]
 
     def views(self, path: str) -> list[View]:
@@ -89,13 +94,14 @@ class Workspace:
         """Those that the open files belong to. Others are forgotten."""
         roots = sorted({root for path in self.buffers for root in self.roots(path)})
         self._programs = {root: self.program(root) for root in roots}
+        self._memos = {root: self._memos[root] for root in roots}
         return list(self._programs.values())
 
     def _note_imports(self, path: str) -> None:
-        lines = "\n".join(_IMPORT.findall(self.text(path)))
-        # A comment may hold such a line too, so a file that seems to have one is read properly.
-        blocks = statements.read(self.text(path), path) if lines else []
-        targets = map(imported, Document(path, blocks, None).directives("import"))
+        text = self.text(path)
+        # From the start of its line, as the match may lie in a comment.
+        lines = (text[text.rfind("\n", 0, found.start()) + 1 : found.end()] for found in _IMPORT.finditer(text))
+        targets = map(imported, Document(path, statements.read("\n".join(lines), path), None).directives("import"))
         self._imports[path] = [os.path.realpath(target) for target in targets if target]
 
 

@@ -1,8 +1,11 @@
 """Cutting a file into statements, and reading each on its own so that one typo hides no other."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress, count
+from operator import attrgetter, ne
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +13,7 @@ from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
 from grammarc.core.kinds import KINDS, RESERVED, directives_of
 from grammarc.core.text import listing, near_matches, nfc
-from grammarc.syntax import mistakes
+from grammarc.syntax import mistakes, plain
 from grammarc.syntax.builder import Builder, Unreadable
 from grammarc.syntax.nodes import Broken, Directive, Header, Name, Statement
 
@@ -35,10 +38,76 @@ class Block(NamedTuple):
     statements: list[Statement]
 
 
+class Reading(NamedTuple):
+    lines: list[str]
+    blocks: list[Block]
+
+
 def read(text: str, path: str) -> list[Block]:
+    return reread(text, path, None).blocks
+
+
+def reread(text: str, path: str, earlier: Reading | None) -> Reading:
+    """As `read`, but parses only the statements that an earlier reading of the file does not have."""
+    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    blocks = _patched(lines, path, earlier) if earlier else None
+    return Reading(lines, blocks or _blocks(lines, path, earlier.blocks if earlier else []))
+
+
+def _patched(lines: list[str], path: str, earlier: Reading) -> list[Block] | None:
+    """The earlier blocks with the changed statements read anew, or None if a header is among those."""
+    old, blocks = earlier
+    shared, shift = min(len(old), len(lines)), len(lines) - len(old)
+    head = next(compress(count(), map(ne, old, lines)), shared)
+    tail = min(shared - head, next(compress(count(), map(ne, reversed(old), reversed(lines))), shared))
+    number = sum(block.header.line <= head for block in blocks if block.header)
+    block, later = blocks[number], blocks[number + 1 :]
+    stop = later[0].header.line if later and later[0].header else len(old) + 1
+    if block.kind not in KINDS or stop <= len(old) - tail:
+        return None
+    # A changed line may go on with the statement before it, so that one is cut anew too.
+    own, line_of = block.statements, attrgetter("line")
+    low = bisect_left(own, head + 1, key=line_of) - 1
+    start = own[low].line - 1 if low >= 0 else block.header.line if block.header else 0
+    patch, high = own[: max(low, 0)], len(own)
+    known = {each.text: each.node for each in own[len(patch) : bisect_left(own, len(old) - tail + 1, key=line_of)]}
+    for line, source in _cut(lines, start):
+        if line > len(lines) - tail:
+            # From an unchanged line at which both versions start a statement, they are cut alike.
+            index = bisect_left(own, line - shift, key=line_of)
+            if line - shift == (own[index].line if index < len(own) else stop):
+                high = index
+                break
+        if line - shift > stop or _header(source):
+            return None
+        patch.append(Statement(path, line, source, known.get(source) or _node(block.kind, source)))
+    else:
+        if later:
+            return None
+    return [
+        *blocks[:number],
+        block._replace(statements=patch + _moved(own[high:], shift)),
+        *(
+            Block(k, name, header and _moved([header], shift)[0], _moved(rest, shift))
+            for k, name, header, rest in later
+        ),
+    ]
+
+
+def _moved(statements: list[Statement], shift: int) -> list[Statement]:
+    if not shift:
+        return statements
+    new = tuple.__new__  # twice as quick as calling the class
+    return [new(Statement, (path, line + shift, text, node)) for path, line, text, node in statements]
+
+
+def _blocks(lines: list[str], path: str, earlier: list[Block]) -> list[Block]:
+    known: dict[str, dict[str, Any]] = {kind: {} for kind in KINDS}
+    for block in earlier:
+        known.get(block.kind, {}).update((each.text, each.node) for each in block.statements)
     blocks = [Block("grammar", "main", None, [])]
     kind, statements = "grammar", blocks[0].statements
-    for line, source in _cut(text):
+    for line, source in _cut(lines, 0):
         if ":" in source and (header := _header(source)):
             if header[0] not in (*KINDS, *RESERVED):  # more likely a stray line than the start of anything
                 statements.append(Statement(path, line, source, header[2]))
@@ -47,7 +116,7 @@ def read(text: str, path: str) -> list[Block]:
             statements = []
             blocks.append(Block(kind, name, Statement(path, line, source, node), statements))
         elif kind in KINDS:
-            statements.append(Statement(path, line, source, _node(kind, source)))
+            statements.append(Statement(path, line, source, known[kind].get(source) or _node(kind, source)))
     return blocks
 
 
@@ -56,12 +125,11 @@ def without_comment(line: str) -> str:
     return code[0] if code else line
 
 
-def _cut(text: str) -> Iterator[tuple[int, str]]:
-    """Each statement's first line number and text."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def _cut(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
+    """Each statement's first line number and text, from the line of that index on."""
     first = last = -1
     continued = False
-    for number, line in enumerate(lines):
+    for number, line in enumerate(lines[start:], start):
         opening = line.lstrip().lstrip(_BLANK)[:1]
         if opening in "#":
             continued = continued and bool(opening)
@@ -102,6 +170,8 @@ def _header(source: str) -> tuple[str, str, Header | Broken] | None:
 
 
 def _node(kind: str, source: str) -> Any:
+    if kind == "grammar" and (rule := plain.rule(source)):
+        return rule
     if not source.isascii() and (undecoded := _undecoded(source)):
         return undecoded
     if "%" not in source or not (found := _DIRECTIVE.match(source)):
