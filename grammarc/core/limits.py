@@ -10,6 +10,9 @@ OFFSET = 100
 NESTING = 100
 PATTERN_STATES = 50_000
 ENTRY_TOKENS = 62
+WORD_CHARACTERS = 100
+NGRAM_FEATURES = 24
+PIECE_FEATURES = 8
 MATCH_BYTES = 2 << 30
 SENTENCE_TOKENS = 2_000
 CHART_BYTES = 4 << 30
@@ -23,6 +26,7 @@ HMM_BYTES = 1 << 30
 CACHE_BYTES = 2 << 30
 WORKSPACE_ENTRIES = 50_000
 LIVE_SECONDS = 30
+COLOURED_CHARACTERS = 100_000
 GRADING_SECONDS = 10
 GRADING_MOST_SECONDS = 86_400
 GRADING_BYTES = 2 << 30
@@ -49,6 +53,9 @@ STATED = {
     "The nesting of a condition": f"{NESTING}",
     "The states of a chunk rule, and the tests of a condition, with counts and `%let` spelt out": f"{PATTERN_STATES:,}",
     "Tokens in a list entry": f"{ENTRY_TOKENS}",
+    "Characters in a word that is lemmatised, cut against a list or matched loosely": f"{WORD_CHARACTERS}",
+    "Character n-grams of one word that a tagger's template reads": f"{NGRAM_FEATURES}",
+    "Subwords or parts of one word that a tagger's template reads": f"{PIECE_FEATURES}",
     "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
@@ -61,6 +68,7 @@ STATED = {
     "Characters in a sentence of any other corpus format": f"{ANNOTATED_CHARACTERS:,}",
     "Sentences in one SVG picture": f"{SVG_SENTENCES:,}",
     "Files and folders that the language server searches for importers": f"{WORKSPACE_ENTRIES:,}",
+    "Characters in a file that the language server colours whole, not just where it shows": f"{COLOURED_CHARACTERS:,}",
     "Seconds for the tests of a file, or one sentence, in an editor": f"{LIVE_SECONDS}",
     "Tokens in a sentence whose parse is traced": f"{TRACE_TOKENS}",
     "Steps of a traced parser, and entries of a traced chart": f"{TRACE_STEPS:,}",
