@@ -277,7 +277,7 @@ def test_pictures_keep_text_as_text(monkeypatch):
     page.handle_starttag, page.handle_data = lambda tag, _: tags.append(tag), text.append
     page.feed(written([analysed()], "html"))
     assert tags.count("mark") == 2 and not {"b", "i", "script"} & set(tags)
-    assert "<b>  (2) 日本." in "".join(text)
+    assert '<b>  (2)B 日本A"<i>.' in "".join(text)  # each label closes its span
     picture = ElementTree.fromstring(written([analysed()] * 2, "svg", section="np"))
     assert list(picture.itertext()).count("<b>") == 2
     monkeypatch.setattr(display, "SVG_SENTENCES", 1)

@@ -1,10 +1,11 @@
 """Pictures of trees: one layout, drawn as terminal text or as SVG."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
 
-from grammarc.core.text import printable, width
+from grammarc.core.text import contained, right_to_left, width
 
 # A tree in bracket order: (label,) opens a node, None closes it, and a string is a word.
 Outline = Sequence[tuple[str] | str | None]
@@ -35,7 +36,7 @@ def _layout(outline: Outline) -> list[_Box]:
         if item is None:
             path.pop()
             continue
-        box = _Box(printable(item if isinstance(item, str) else item[0]), len(path), isinstance(item, str))
+        box = _Box(contained(item if isinstance(item, str) else item[0]), len(path), isinstance(item, str))
         boxes.append(box)
         if path:
             path[-1].children.append(box)
@@ -78,10 +79,15 @@ def text(outline: Outline, columns: int | None = None) -> str:
     for row in rows:
         parts, column = [], 0
         for start, piece in sorted(row):
-            parts.append(" " * (start - column) + piece)
+            parts.append(" " * (start - column) + in_place(piece))
             column = start + width(piece)
         lines.append("".join(parts))
     return "\n".join(lines)
+
+
+def in_place(cell: str) -> str:
+    """Ends a right-to-left word with an invisible mark, so that no terminal swaps it with the next."""
+    return cell + "\u200e" if right_to_left(cell) else cell
 
 
 def _sideways(root: _Box) -> str:
@@ -89,7 +95,7 @@ def _sideways(root: _Box) -> str:
     while stack:
         box, joint, margin = stack.pop()
         if all(child.is_word for child in box.children):
-            lines.append(joint + " ".join([box.text, *(child.text for child in box.children)]))
+            lines.append(joint + " ".join(in_place(each.text) for each in [box, *box.children]))
             continue
         lines.append(joint + box.text)
         stack.append((box.children[-1], margin + "└ ", margin + "  "))
@@ -112,18 +118,30 @@ def _branches(box: _Box) -> str:
 def svg(outline: Outline) -> str:
     boxes = _layout(outline)
     cell, row = 9, 44
+    across, down = (boxes[0].size + 3) * cell, max(box.depth for box in boxes) * row + 32
+    mirrored = right_to_left(" ".join(box.text for box in boxes if box.is_word))
 
     def at(box: _Box, x: str, y: str, down: int) -> str:
-        return f'{x}="{(box.centre + 2) * cell}" {y}="{box.depth * row + 20 + down}"'
+        place = (box.centre + 2) * cell
+        return f'{x}="{across - place if mirrored else place}" {y}="{box.depth * row + 20 + down}"'
 
     lines = [
         f"<line {at(box, 'x1', 'y1', 6)} {at(child, 'x2', 'y2', -15)}/>" for box in boxes for child in box.children
     ]
-    styles = {True: 'font-style="italic" fill="#1a1a1a"', False: 'font-weight="bold" fill="#1c5d99"'}
-    labels = [f"<text {at(box, 'x', 'y', 0)} {styles[box.is_word]}>{escape(box.text)}</text>" for box in boxes]
-    across, down = (boxes[0].size + 3) * cell, max(box.depth for box in boxes) * row + 32
+    # Words are upright, since most scripts have no italics.
+    styles = {True: 'fill="#1a1a1a"' + ' direction="rtl"' * mirrored, False: 'font-weight="bold" fill="#1c5d99"'}
+    labels = [f"<text {at(box, 'x', 'y', 0)} {styles[box.is_word]}>{xml(box.text)}</text>" for box in boxes]
+    return framed(across, down, f'<g stroke="#888">{"".join(lines)}</g>{"".join(labels)}')
+
+
+def framed(across: int, down: int, body: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
-        'font-family="monospace" font-size="14" text-anchor="middle">'
-        f'<rect width="100%" height="100%" fill="white"/><g stroke="#888">{"".join(lines)}</g>{"".join(labels)}</svg>'
+        'font-family="monospace" font-size="14" text-anchor="middle" direction="ltr">'
+        f'<rect width="100%" height="100%" fill="white"/>{body}</svg>'
     )
+
+
+def xml(text: str) -> str:
+    """XML has no way to write these two characters."""
+    return escape(re.sub("[\ufffe\uffff]", "\ufffd", text))

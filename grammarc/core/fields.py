@@ -29,3 +29,8 @@ def fields_of(captures: Iterable[Captured]) -> Fields:
         name: [capture.value for capture in group] if len(group) > 1 or group[0].repeated else group[0].value
         for name, group in grouped.items()
     }
+
+
+def shown(value: object) -> str:
+    """A field's value, for people."""
+    return "; ".join(map(str, value)) if isinstance(value, list) else str(value)

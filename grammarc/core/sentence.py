@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from grammarc.core import iob
+from grammarc.core import arc_drawing, arcs, iob, markup
 from grammarc.core.errors import InputError
-from grammarc.core.fields import Captured, Fields, fields_of
+from grammarc.core.fields import Captured, Fields, fields_of, shown
 from grammarc.core.kinds import pick
 from grammarc.core.tree import Tree
 
@@ -104,6 +104,35 @@ class Sentence:
         """The best tree under a grammar, or None where there is no parse."""
         return self.trees[pick("grammar", self.trees, name)]
 
+    def triples(self) -> list[arcs.Triple]:
+        """Subject, verb and object, from the `head` and `deprel` columns."""
+        return arcs.triples(self.columns)
+
+    def diagram(self) -> arc_drawing.Diagram | None:
+        """Its dependencies as arcs, with `text()` and `svg()`. None where it has none."""
+        return arc_drawing.diagram(self.columns)
+
+    def to_html(self, name: str | None = None) -> str:
+        """Its highlighted spans, trees and fields, or those of one section. With no spans or trees, its labels."""
+        trees = {own: tree for own, tree in self.trees.items() if name in (None, own)}
+        layers = list(self.chunks.values()) if name is None else [] if trees or name == arcs.HEAD else [self.spans(name)]
+        offsets, parts = self.offsets, []
+        for spans in filter(None, layers):
+            origin = offsets[0][0]
+            marks = [(s.label, offsets[s.start][0] - origin, offsets[s.end - 1][1] - origin) for s in spans]
+            parts.append(markup.highlighted(self.text, marks))
+        labels = {own: cells for own, cells in self.columns.items() if own != "word" and name in (None, own)}
+        if not parts:
+            is_tagged = labels and not (self.chunks or trees)
+            parts.append(markup.labelled(self["word"], labels) if is_tagged else markup.highlighted(self.text, ()))
+        parts += (markup.picture(own, tree.to_svg() if tree else None, self.text) for own, tree in trees.items())
+        if name in (None, arcs.HEAD) and (diagram := self.diagram()):
+            parts.append(markup.picture(arcs.HEAD, diagram.svg(), self.text))
+        return "".join(parts) + _fields_html(self.fields)
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
     def __repr__(self) -> str:
         return f"Sentence({self.columns!r})"
 
@@ -134,6 +163,12 @@ class Span(NamedTuple):
     def end_char(self) -> int:
         return self.tokens.offsets(self.end - 1)[1]
 
+    def _repr_html_(self) -> str:
+        """Within its sentence."""
+        text, origin = self.tokens.slice(0, len(self.tokens.words)), self.tokens.offsets(0)[0]
+        mark = (self.label, self.start_char - origin, self.end_char - origin)
+        return markup.highlighted(text, [mark]) + _fields_html(self.fields)
+
     def _key(self) -> tuple[str, int, int, str]:
         return self.label, self.start, self.end, self.text
 
@@ -148,6 +183,10 @@ class Span(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Span {self.label} {self.start}:{self.end} {self.text!r}>"
+
+
+def _fields_html(fields: Fields) -> str:
+    return markup.definitions({name: shown(value) for name, value in fields.items()})
 
 
 SentenceLike = str | Iterable[str] | Iterable[tuple[str, str]] | Mapping[str, Sequence[str]] | Sentence

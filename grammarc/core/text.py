@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 # Controls would act on a terminal, and lone surrogates cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def nfc(text: str) -> str:
@@ -25,6 +26,19 @@ def comparable(text: str) -> str:
 def printable(text: str) -> str:
     """One line of a user's text, safe to show, with as many characters as before."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def contained(text: str) -> str:
+    """As `printable`, and without the marks that would turn the rest of a row around."""
+    return _REORDERING.sub("\ufffd", printable(text))
+
+
+def right_to_left(text: str) -> bool:
+    """Whether most of its letters are written that way."""
+    if text.isascii():
+        return False
+    kinds = list(map(unicodedata.bidirectional, text))
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
 def width(text: str) -> int:

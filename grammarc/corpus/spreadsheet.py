@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from grammarc.core.fields import shown
 from grammarc.core.sentence import Sentence
 from grammarc.corpus.layout import Layout
 
@@ -11,11 +12,6 @@ from grammarc.corpus.layout import Layout
 _FORMULA = re.compile(r"(?![-+][0-9]*\.?[0-9]+\Z)(?:[\t\r\n]|\s*[-+=@－＋＝＠])")
 # Semicolons and tabs too, because spreadsheets in many countries would start a new cell there.
 _QUOTED = re.compile(r'[",;\t\r\n]')
-
-
-def shown(value: Any) -> str:
-    """A field's value, for people."""
-    return "; ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def write_csv(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
