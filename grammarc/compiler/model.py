@@ -65,10 +65,12 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
     program.require_no_errors()
     sections: list[Tables] = []
     needs: list[tuple[Tables, standalone.Needs]] = []
+    # Lists come before `tokens`, which may use them, and yet their entries are cut as it says.
+    tokens = [_compiled(rules, Context(own, [], progress)) for own, rules in program.sections if own.kind == "tokens"]
     for section, checked in program.sections:
         if section.kind == "test":
             continue
-        context = Context(section, sections.copy(), progress)
+        context = Context(section, sections + tokens * (section.kind == "list"), progress)
         try:
             if section.loaded:
                 _add(sections, _loaded(section), section)
