@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence
 from grammarc.core.text import comparable, fold
 from grammarc.runtime.tokenizer_default import FIRM_STOPS, default_cuts, shape_of
@@ -43,6 +44,7 @@ class Tokenizer:
     def __reduce__(self) -> tuple[type["Tokenizer"], tuple[tuple[TokenRule, ...], frozenset[str]]]:
         return Tokenizer, (self._rules, self._unbroken)
 
+    @collector_paused()
     def sentences(self, text: str, origin: int = 0) -> list[Sentence]:
         """`origin` is where the text starts in the whole input."""
         sentences = []
@@ -91,19 +93,22 @@ class Tokenizer:
 
     def _cut_chunk(self, chunk: str) -> tuple[Token, ...]:
         """The tokens of a chunk, or none in the usual case that it is one word as it stands."""
+        is_plain = chunk.isascii() and chunk.isalnum() and not (self._rule_set and self._rule_set.may_cut(chunk))
+        tokens = () if is_plain else self._tokens(chunk)
+        if len(chunk) <= _LONGEST_CACHED and len(tokens) <= _MOST_TOKENS_CACHED:
+            if len(self._cache) >= _CACHED_CHUNKS:
+                self._cache.clear()
+            self._cache[chunk] = tokens
+        return tokens
+
+    def _tokens(self, chunk: str) -> tuple[Token, ...]:
         shape, places = shape_of(chunk)
         cuts = default_cuts(shape, places)
         if self._rule_set:
             tokens = tuple(self._rule_set.apply(chunk, places, cuts))
         else:
             tokens = tuple([(chunk[start:end], start, end) for start, end in pairwise(cuts)])
-        if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in _STOPS:
-            tokens = ()
-        if len(chunk) <= _LONGEST_CACHED and len(tokens) <= _MOST_TOKENS_CACHED:
-            if len(self._cache) >= _CACHED_CHUNKS:
-                self._cache.clear()
-            self._cache[chunk] = tokens
-        return tokens
+        return () if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in _STOPS else tokens
 
 
 def _is_stop(word: str) -> bool:

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from grammarc.core.errors import InputError
@@ -29,6 +29,7 @@ _ANCHORS = {
     "infix": (False, False),
     "split": (True, True),
 }
+_JOINING = ("abbreviation", "keep")
 
 Token = tuple[str, int, int]  # a word, with its start and end in the chunk
 _Claim = tuple[int, int, int]  # minus the rule's index, so that a heap gives the last rule first; start; end
@@ -43,11 +44,11 @@ class TokenRule(NamedTuple):
 
 
 def _plain(text: str) -> str:
-    return nfc(text).replace("’", "'")
+    return text if text.isascii() else nfc(text).replace("’", "'")
 
 
 def _folded(text: str) -> str:
-    return fold(text).replace("’", "'")
+    return text.lower() if text.isascii() else fold(text).replace("’", "'")
 
 
 class _View:
@@ -145,6 +146,20 @@ class RuleSet:
                 table.setdefault(form(rule.text), []).append(-index)
         self.exact = _Literals(exact)
         self.any_case = _Literals(any_case)
+        # What could cut a run of letters and digits. The other rules only join.
+        cutting = [rule for rule in rules if rule.action not in _JOINING and rule.kind == "word"]
+        self._split = {_folded(rule.text) for rule in cutting if rule.action == "split"}
+        affixes = [_folded(rule.text) for rule in cutting if rule.action != "split"]
+        self._affixes = _Literals({text: [0] for text in affixes if text.isalnum()})
+        patterns = self.floating + self.opening + self.closing
+        self._cutters = [pattern for rank, pattern in patterns if rules[-rank].action not in _JOINING]
+
+    def may_cut(self, word: str) -> bool:
+        """A quick test for a chunk of ASCII letters and digits. False only if `apply` would leave it whole."""
+        folded = word.lower()
+        if len(word) > _REACH or folded in self._split or (self._affixes.ranks and self._affixes.find(folded)):
+            return True
+        return any(map(re.Pattern.search, self._cutters, repeat(word)))
 
     def apply(self, chunk: str, places: Sequence[int], cuts: list[int]) -> list[Token]:
         """The tokens of a chunk, given the places where it can be cut and those where the default cuts it."""
