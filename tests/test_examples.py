@@ -1,6 +1,8 @@
 """`test` sections, and the examples that ship."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -75,4 +77,16 @@ def test_every_recipe_line_gives_its_row(cli):
     assert rows[:2] == [
         "text,quantity,unit,ingredient,comment",
         '"1½ cups all-purpose flour, sifted",1.5,cup,all-purpose flour,sifted',
+    ]
+
+
+def test_the_embedding_program_prints_the_bookings(cli, tmp_path):
+    assert cli("compile", EXAMPLES / "flights.grm", "-o", tmp_path / "flights.grmc").returncode == 0
+    command = [sys.executable, "-X", "utf8", EXAMPLES / "embed.py", tmp_path / "flights.grmc"]
+    printed = subprocess.check_output(command, input=(EXAMPLES / "flights.txt").read_bytes()).splitlines()
+    assert [json.loads(line) for line in printed[1::2]] == [
+        {"seats": 2, "origin": "Boston", "destination": "New York", "date": "Friday"},
+        {"seats": 1, "cabin": "business", "destination": "São Paulo", "origin": "St. Louis", "date": "3 May"},
+        {"origin": "Los Angeles", "destination": "Tokyo", "date": "tomorrow"},
+        {"seats": 4, "destination": "Tbilisi", "cabin": "economy"},
     ]
