@@ -1,5 +1,6 @@
 """The features that made a `crf` prefer each token's label to its nearest rival."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from grammarc.runtime.crf import Section
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
 from grammarc.workbench import origins
-from grammarc.workbench.explaining.report import Data, finite, place, shortened, table
+from grammarc.workbench.explaining.report import Data, finite, place, table
 
 _SHOWN = 5
 
@@ -32,16 +33,14 @@ def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
     for token, (before, label, after) in enumerate(zip(path, path[1:], path[2:])):
         rival = next((int(other) for other in np.argsort(-posteriors[token], kind="stable") if other != label), label)
         found = list(states.features(token, label, rival))
-        for text, own, other in [
-            (f"after {names[before]}" if before < edge else "at the start", (before, label), (before, rival)),
-            (f"before {names[after]}" if after < edge else "at the end", (label, after), (rival, after)),
-        ]:
-            found.append(_feature(text, plain[own], plain[other], None))
+        left = f"{section.name}[-1] = {names[before]}" if before < edge else "the sentence starts here"
+        right = f"{section.name}[1] = {names[after]}" if after < edge else "the sentence ends here"
+        found.append(_feature(left, plain[before, label], plain[before, rival], None))
+        found.append(_feature(right, plain[label, after], plain[rival, after], None))
         if edges and before < edge:
-            found += edges.features(token, before * width + label, before * width + rival, f"after {names[before]} & ")
+            found += edges.features(token, before * width + label, before * width + rival, f"{left} & ")
         if edges and after < edge:
-            text = f"before {names[after]}, whose "
-            found += edges.features(token + 1, label * width + after, rival * width + after, text)
+            found += edges.features(token + 1, label * width + after, rival * width + after, f"{right}, and there ")
         found = [each for each in found if each["weight"] != 0 or each["rival_weight"] != 0]
         tokens.append(
             {
@@ -63,10 +62,15 @@ class _Templates:
         homes = tables.indexes("template_rule", len(written))[section.states.extractor.count * on_edges :]
         self._origins = [origins.of_statement(written[homes[number]]) for number in range(extractor.count)]
         self._readings = [extractor.readings(batch, number) for number in range(extractor.count)]
-        self._keys = extractor.keys(batch).reshape(batch.size, extractor.count)
+        self._keys = extractor.keys_as_read(batch).reshape(batch.size, extractor.count)
+        self._scored = extractor.keys(batch).reshape(self._keys.shape)
 
     def features(self, token: int, target: int, rival: int, prefix: str = "") -> Iterator[Data]:
-        for row, factors, origin in zip(self._scorer.weights(self._keys[token]), self._readings, self._origins):
+        keys, scored = self._keys[token], Counter(self._scored[token].tolist())
+        for key, row, factors, origin in zip(keys.tolist(), self._scorer.weights(keys), self._readings, self._origins):
+            scored[key] -= 1
+            if scored[key] < 0:  # a repeated piece, which counts once
+                continue
             text = " & ".join(_factor(token, *factor, origin.text if len(factors) == 1 else "") for factor in factors)
             yield _feature(prefix + (text or "any token"), row[target], row[rival], origin._asdict())
 
@@ -96,9 +100,9 @@ def crf_lines(data: Data, words: list[str]) -> Iterator[str]:
         yield f"  {number}  {word}  {label} ({token['probability']:.1%}){rival or ''}"
         features = token["features"] if rival else []
         rows = [
-            [f"{_lead(each):+6.2f}", shortened(each["feature"]), place(each["rule"])]
+            [f"{_lead(each):+6.2f}", each["feature"], place(each["rule"])]
             if each["rival_weight"] is not None
-            else ["", f"{token['rival']} cannot stand {each['feature']}"]
+            else ["", f"{token['rival']} is ruled out, as {each['feature']}"]
             for each in features[:_SHOWN]
         ]
         if rest := features[_SHOWN:]:

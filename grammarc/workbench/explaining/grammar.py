@@ -72,11 +72,7 @@ def grammar_lines(data: Data, words: list[str]) -> Iterator[str]:
         for number, tree in enumerate(trees, 1)
     )
     for point in data["differences"]:
-        ways = [
-            [f"tree{'s' * (len(way['trees']) > 1)} {listing([str(n + 1) for n in way['trees']], most=_TREES)}"]
-            + [*cited(way["rule"]), _cut(way, words)]
-            for way in point["ways"]
-        ]
+        ways = [[_numbered(way["trees"]), *cited(way["rule"]), _cut(way, words)] for way in point["ways"]]
         text = quote(phrase(words, point["start"], point["end"]))
         yield from ["", f"  They differ at {point['symbol']} over {text}:", *table(ways, 4)]
     if len(trees) > 1 and not data["differences"]:
@@ -87,9 +83,15 @@ def grammar_lines(data: Data, words: list[str]) -> Iterator[str]:
     )
 
 
+def _numbered(trees: list[int]) -> str:
+    return f"tree{'s' * (len(trees) > 1)} {listing([str(number + 1) for number in trees], most=_TREES)}"
+
+
 def _cut(way: Data, words: list[str]) -> str:
+    """A literal needs no brackets."""
     return " ".join(
-        f"[{symbol} {phrase(words, start, end)}]" for symbol, start, end in map(dict.values, way["children"])
+        text if symbol == quote(text := phrase(words, start, end)) else f"[{symbol} {text}]"
+        for symbol, start, end in map(dict.values, way["children"])
     )
 
 
@@ -97,7 +99,7 @@ def _piece_rows(data: Data, words: list[str]) -> Iterator[list[str]]:
     for start, end, symbols in map(dict.values, data["pieces"]):
         lead = [f"{start + 1}" + f"-{end}" * (end > start + 1), phrase(words, start, end)]
         if not symbols:
-            yield [*lead, "no symbol covers it"]
+            yield [*lead, "no symbol covers it alone"]
         for each in symbols:
             yield [*lead, *cited(each["rule"])]
             lead = ["", ""]

@@ -72,8 +72,9 @@ class Strategy:
 
     def refuse(self, rule: Production, fault: str, option: str) -> None:
         origin = self.origins.origin(rule.lhs, rule.rhs)
+        where = f"{place(origin._asdict())}: " if origin else ""
         raise InputError(
-            f"{place(origin._asdict()) + ': ' if origin else ''}a {self.name} parser would never stop, because {fault}; "
+            f"{where}a {self.name} parser might never stop, because {fault}; "
             f"`grammarc transform {option}` rewrites the grammar, and `--parser chart` traces it as it is"
         )
 
@@ -87,7 +88,7 @@ class Strategy:
 
 
 class TopDown(Strategy):
-    """It passes over a rule that begins with a terminal other than the next word's, or lexicons would fill the trace."""
+    """It passes over rules that begin with the wrong terminal, or the lexicon would fill the trace."""
 
     name = "top-down"
 
@@ -222,5 +223,5 @@ def search_lines(data: Data, words: list[str]) -> Iterator[str]:
     yield ""
     yield f"  The search {'stopped at its limit, with' if data['stopped_at_limit'] else 'found'} {trees} in {steps}."
     if data["trees"]:
-        gave_up = data["greedy_gives_up"]
-        yield f"  A greedy parser, which never goes back, {f'gives up at step {gave_up}' if gave_up else 'succeeds too'}."
+        fate = f"gives up at step {data['greedy_gives_up']}" if data["greedy_gives_up"] else "succeeds too"
+        yield f"  A greedy parser, which never goes back, {fate}."

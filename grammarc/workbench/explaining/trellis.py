@@ -29,6 +29,7 @@ def of_hmm(section: Section, tables: Tables, batch: Batch) -> Data:
     return {
         "trellis": list(_columns(lattice)),
         "logprob": _logprob(lattice, best) if found else None,
+        "ending": finite(lattice.step(batch.size, *[len(names), *best][-2:])[-1]) if found else None,
         "rules": list(_rules(tables, batch.compared("word"), batch[section.name])) if found else [],
         "greedy": {
             "labels": [names[label] for label in greedy],
@@ -41,7 +42,7 @@ def of_hmm(section: Section, tables: Tables, batch: Batch) -> Data:
 def _rules(tables: Tables, words: list[str], labels: list[str]) -> Iterator[Data]:
     """Where the transition and the emission of each token are written."""
     if any(map(origins.is_training, origins.statements(tables))):
-        learnt = origins.of_learnt(tables, "")._asdict()
+        learnt = origins.of_learnt(tables, "learnt weights")._asdict()
         yield from ({"transition": learnt, "emission": learnt} for _ in words)
         return
     written: dict[tuple[str | None, Symbol], Data] = {}
@@ -167,3 +168,5 @@ def _factors(data: Data, words: list[str]) -> Iterator[list[str]]:
         cell = next(cell for cell in column if _on_path(data, token, cell))
         factors = [[probability(cell[key]), place(rules[key])] for key in ("transition", "emission")]
         yield [str(token + 1), word, cell["state"][-1], *factors[0], *factors[1]]
+    if data["ending"]:
+        yield ["", "", "(end)", probability(data["ending"])]
