@@ -58,6 +58,11 @@ class Workspace:
     def text(self, path: str) -> str:
         return self._sources.text(path, Place(path), []) or ""
 
+    def document(self, path: str) -> Document:
+        """Read but not checked, unless it is part of a program that has been."""
+        known = (each for program in self._programs.values() for each in program.documents if each.path == path)
+        return next(known, None) or Document(path, statements.read(self.text(path), path), None)
+
     @property
     def paths(self) -> list[str]:
         return sorted(self._imports)
@@ -88,7 +93,7 @@ class Workspace:
             for document in program.documents
             if os.path.realpath(document.path) == path
         ]
-        return found or [View(self.program(path), Document(path, statements.read("", path), None), "")]
+        return found or [View(self.program(path), self.document(path), self.text(path))]
 
     def programs(self) -> list[Program]:
         """Those that the open files belong to. Others are forgotten."""

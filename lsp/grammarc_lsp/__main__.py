@@ -19,7 +19,11 @@ def main(encoding: str, allow: list[str]) -> None:
         workspace = Workspace(encoding, allow)
     except InputError as error:
         raise click.UsageError(str(error)) from None
-    server_for(workspace).start_io()
+    server = server_for(workspace)
+    try:
+        server.start_io()
+    finally:
+        server.live.stop()
 
 
 if __name__ == "__main__":

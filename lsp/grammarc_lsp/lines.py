@@ -19,9 +19,6 @@ class Lines:
     def __str__(self) -> str:
         return "".join(self._lines)
 
-    def __len__(self) -> int:
-        return len(self._lines)
-
     @property
     def ending(self) -> str:
         return "\r\n" if self._lines[0].endswith("\r\n") else "\n"

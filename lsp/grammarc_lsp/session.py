@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
 from lsprotocol import types as lsp
 from pygls import uris
 
 from grammarc.core.diagnostics import Diagnostic, Edit, Place
 from grammarc.core.text import printable
+from grammarc.ide.names import Cursor
 from grammarc.ide.workspace import View, Workspace
 from grammarc_lsp.lines import Lines
 
@@ -20,13 +22,20 @@ _SEVERITIES = {
 _FADED = {"dead-rule", "unreachable-symbol", "duplicate-rule"}
 
 
+class _Pointing(Protocol):
+    text_document: lsp.TextDocumentIdentifier
+    position: lsp.Position
+
+
 class Session:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.encoding = "utf-16"  # of positions
         self.versions: dict[str, int] = {}  # by path, of the open files
         self._open: dict[str, tuple[str, Lines]] = {}  # by path: the URI as the client spells it, and the text
-        self._seen: dict[str, tuple[str, Lines]] = {}  # the same for any path in a place, until something changes
+        # The same for any path in a place, until something changes.
+        self._uris: dict[str, str] = {}
+        self._lines: dict[str, Lines] = {}
 
     def open(self, uri: str, text: str, version: int) -> None:
         self._open[path_of(uri)] = (uri, Lines(text, self.encoding))
@@ -43,30 +52,39 @@ class Session:
                 self._open[path] = (uri, Lines(change.text, self.encoding))
         self.versions[path] = version
         self.workspace.edit(path, str(self._open[path][1]))
-        self._seen.clear()
+        self._forget()
 
     def close(self, uri: str) -> None:
         self._open.pop(path := path_of(uri), None)
         self.versions.pop(path, None)
         self.workspace.edit(path, None)
-        self._seen.clear()
+        self._forget()
 
     def scan(self, folders: Iterable[str]) -> None:
         self.workspace.scan(map(path_of, folders))
-        self._seen.clear()
+        self._forget()
 
-    def view(self, document: lsp.TextDocumentIdentifier) -> View:
-        return self.workspace.views(path_of(document.uri))[0]
+    def views(self, document: lsp.TextDocumentIdentifier) -> list[View]:
+        return self.workspace.views(path_of(document.uri))
 
     def uri(self, path: str) -> str:
-        return self._file(path)[0]
+        """Without reading the file, which may be a corpus."""
+        if path not in self._uris:
+            real = os.path.realpath(path)
+            self._uris[path] = self._open[real][0] if real in self._open else Path(real).as_uri()
+        return self._uris[path]
 
     def lines(self, path: str) -> Lines:
-        return self._file(path)[1]
+        if path not in self._lines:
+            real = os.path.realpath(path)
+            is_open = real in self._open
+            self._lines[path] = self._open[real][1] if is_open else Lines(self.workspace.text(real), self.encoding)
+        return self._lines[path]
 
-    def cursor(self, document: lsp.TextDocumentIdentifier, position: lsp.Position) -> tuple[int, int]:
-        """A line and column, as a Place counts them."""
-        return position.line + 1, self.lines(path_of(document.uri)).column(position.line, position.character) + 1
+    def at(self, params: _Pointing) -> tuple[list[View], Cursor]:
+        document, position = params.text_document, params.position
+        column = self.lines(path_of(document.uri)).column(position.line, position.character)
+        return self.views(document), (position.line + 1, column + 1)
 
     def range(self, place: Place) -> lsp.Range:
         lines, first, last = self.lines(place.path), place.line - 1, place.end_line - 1
@@ -102,14 +120,9 @@ class Session:
             related_information=related or None,
         )
 
-    def _file(self, path: str) -> tuple[str, Lines]:
-        if path not in self._seen:
-            real = os.path.realpath(path)
-            self._seen[path] = self._open.get(real) or (
-                Path(real).as_uri(),
-                Lines(self.workspace.text(real), self.encoding),
-            )
-        return self._seen[path]
+    def _forget(self) -> None:
+        self._uris.clear()
+        self._lines.clear()
 
 
 def path_of(uri: str) -> str:
