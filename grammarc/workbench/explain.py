@@ -79,7 +79,7 @@ def _explanation_lines(data: Data) -> Iterator[str]:
         yield f"{each['kind']} {each['name']}"
         yield from _LINES[each["kind"]](each, words)
     if not data["sections"]:
-        yield "the sentence is empty"
+        yield "no section of this model has an explanation" if words else "the sentence is empty"
 
 
 def traceable(model: Model, section: str | None) -> tuple[str, str]:
