@@ -57,10 +57,10 @@ def test_learning_goes_on_from_written_rules_and_stops_when_told(small):
     ("source", "code", "words"),
     [
         ("brill tag:; tag[-1] & word", "bad-rule", "lacks its arrow"),
-        (f"brill tag:; {DATA}; U00:%x[0,0]", "bad-rule", "CRF++"),
-        (f"brill tag:; {DATA}; tag[-1] = A or first", "bad-rule", "as a value"),
-        (f"brill tag:; {DATA}; tag[-50..50] & word[-50..50]", "too-large", "contexts"),
-        (f"brill tag:; {DATA}; lemma[1]", "unknown-column", "lemma"),
+        (f"lexicon tag:; * -> A; brill tag:; {DATA}; U00:%x[0,0]", "bad-rule", "CRF++"),
+        (f"lexicon tag:; * -> A; brill tag:; {DATA}; tag[-1] = A or first", "bad-rule", "as a value"),
+        (f"lexicon tag:; * -> A; brill tag:; {DATA}; tag[-50..50] & word[-50..50]", "too-large", "contexts"),
+        (f"lexicon tag:; * -> A; brill tag:; {DATA}; lemma[1]", "unknown-column", "lemma"),
         ("lexicon tag:; %train 'train.txt' word _", "unknown-column", "to learn from"),
     ],
 )
