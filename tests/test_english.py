@@ -146,3 +146,9 @@ def test_the_short_cut_for_plain_words_changes_no_token(rules, data):
     pieces = st.sampled_from(["a", "S", *(rule[2] for rule in rules)])
     word = "".join(data.draw(st.lists(pieces, min_size=1, max_size=3)))
     assert tokenizer._cut_chunk(word) == tokenizer._tokens(word)
+
+
+def test_its_tags_can_be_explained(cli, files):
+    """This fails if english.grmc is older than the tables that a `crf` now has: run `make english`."""
+    files({"a.grm": "%import english"})
+    assert "<stdlib>/english_training.grm:" in cli("explain", "a.grm", "the cat").stdout
