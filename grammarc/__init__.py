@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from grammarc.runtime.model import Model as Model
     from grammarc.runtime.model import load as load
     from grammarc.runtime.parser import Parser as Parser
+    from grammarc.workbench.coverage import coverage as coverage
     from grammarc.workbench.diff import diff as diff
     from grammarc.workbench.diff_search import shortest_difference as shortest_difference
     from grammarc.workbench.evaluate import evaluate as evaluate
@@ -51,6 +52,7 @@ _EXPORTS = {
     "runtime.labellers": ["Chunker", "Tagger"],
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
+    "workbench.coverage": ["coverage"],
     "workbench.diff": ["diff"],
     "workbench.diff_search": ["shortest_difference"],
     "workbench.evaluate": ["evaluate"],
