@@ -16,13 +16,13 @@ class _Count(NamedTuple):
     heads: list[Item]  # its own `head=` captures
 
 
-def has_heads(section: Section) -> bool:
+def _has_heads(section: Section) -> bool:
     rules = (statement for statement in section.rules if HEAD in statement.text and "=" in statement.text)
     return section.kind == "grammar" and any(_is_head(item) for rule in rules for item in nodes.walk(rule.node.rhs))
 
 
 def check(section: Section) -> None:
-    for statement in section.rules if has_heads(section) else ():
+    for statement in section.rules if _has_heads(section) else ():
         for alternative in statement.node.rhs.alternatives:
             _check_alternative(section, statement, alternative)
 

@@ -138,7 +138,7 @@ def _check_names(sections: list[Section]) -> None:
     for section in sections:
         if KINDS[section.kind].turn in (1, 2):
             other = first.setdefault(section.name, section)
-            if other is not section and {section.kind, other.kind} & {"chunk", "grammar"}:
+            if other is not section and {section.kind, other.kind} & {"chunk", "dependencies", "grammar"}:
                 related = [Label(other.place, "first used here")]
                 message = f"`{section.name}` already names another section"
                 section.report(diagnostic("bad-rule", message, section.place, related=related))

@@ -12,7 +12,7 @@ class DependencyParser:
 
     def __init__(self, pipeline: Pipeline, name: str) -> None:
         self.name = name
-        self._job = Job(pipeline, [s for s in pipeline.stages if (s.kind, s.name) == ("dependencies", name)])
+        self._job = Job(pipeline, [stage for stage in pipeline.stages if stage.name == name])
         self._columns = list(dict.fromkeys(column for stage in pipeline.stages for column in stage.writes))
 
     def parse(self, sentence: SentenceLike) -> Sentence:

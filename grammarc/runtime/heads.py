@@ -5,21 +5,19 @@ from dataclasses import dataclass
 from grammarc.core import arcs
 from grammarc.core.sentence import BLANK
 from grammarc.core.tree import Tree
+from grammarc.runtime import grammar
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.stage import Shared, Stage
+from grammarc.runtime.stage import Shared
 from grammarc.runtime.tables import Tables
 
 
-class Heads(Stage):
-    """Follows its grammar. It is a stage of its own, so that parsing alone never pays for it."""
-
-    def __init__(self, grammar: Stage, tables: Tables, shared: Shared) -> None:
+class Section(grammar.Section):
+    def __init__(self, tables: Tables, shared: Shared) -> None:
         super().__init__(tables, shared)
-        self.kind, self.writes, self._grammar = "dependencies", list(arcs.COLUMNS), grammar
+        self.writes = list(arcs.COLUMNS)
 
     def apply(self, batch: Batch) -> None:
-        if self.name not in batch.trees:
-            self._grammar.apply(batch)
+        super().apply(batch)
         heads, labels = [BLANK] * batch.size, [BLANK] * batch.size
         for tree, first, end in zip(batch.trees[self.name], batch.bounds, batch.bounds[1:]):
             if tree and first < end:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from grammarc.core import arcs
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import pick
@@ -110,7 +111,8 @@ class Model:
         """That of a `dependencies` section or, without one, of a grammar that captures `head=`."""
         from grammarc.runtime.dependency_parser import DependencyParser
 
-        return DependencyParser(self._pipeline, pick("source of dependencies", self._names("dependencies"), name))
+        names = [stage.name for stage in self._stages if stage.writes == list(arcs.COLUMNS)]
+        return DependencyParser(self._pipeline, pick("source of dependencies", names, name))
 
     def _names(self, kind: str) -> list[str]:
         return [stage.name for stage in self._stages if stage.kind == kind]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate, chain, groupby
+from types import ModuleType
 from typing import Any, TypeVar
 
 from grammarc.core.arcs import HEAD
@@ -12,7 +13,6 @@ from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence, SentenceLike, as_sentence
 from grammarc.core.text import listing
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.heads import Heads
 from grammarc.runtime.parallel import map_on_cores
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
@@ -26,12 +26,8 @@ class Pipeline:
         self.sections = sections
         self.shared = Shared(sections)
         running = [tables for tables in sections if tables.kind not in ("list", "tokens")]
-        self.stages: list[Stage] = [code_for("runtime", tables.kind).Section(tables, self.shared) for tables in running]
-        if all(tables.kind != "dependencies" for tables in running):
-            headed = [
-                pair for pair in zip(self.stages, running) if pair[1].kind == "grammar" and HEAD in pair[0].fields
-            ]
-            self.stages += [Heads(*pair, self.shared) for pair in headed]
+        has_parser = any(tables.kind == "dependencies" for tables in running)
+        self.stages: list[Stage] = [_code(tables, has_parser).Section(tables, self.shared) for tables in running]
 
     def sentence(self, given: SentenceLike) -> Sentence:
         """A new Sentence, to which sections may add."""
@@ -41,6 +37,12 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pipeline, (self.sections,)
+
+
+def _code(tables: Tables, has_parser: bool) -> ModuleType:
+    """A grammar that captures `head=` gives the dependencies, unless a `dependencies` section does."""
+    has_heads = tables.kind == "grammar" and any(field[0] == HEAD for _, field in tables.facts["captures"])
+    return code_for("runtime", "heads" if has_heads and not has_parser else tables.kind)
 
 
 class Job:

@@ -65,9 +65,9 @@ def _must_wait(gold: Gold, state: State) -> bool:
 
 
 @helper
-def _lost(gold: Gold, state: State, move: int, for_good: bool) -> int:
+def lost(gold: Gold, state: State, move: int, for_good: bool) -> int:
     """How many right arcs a move other than SWAP puts out of reach."""
-    lost, top, front = 0, token_at(state, STACK, 0), token_at(state, BUFFER, 0)
+    count, top, front = 0, token_at(state, STACK, 0), token_at(state, BUFFER, 0)
     if move == SHIFT and _must_wait(gold, state):
         return 0
     for where in range(1 if move == SHIFT else 2):
@@ -79,9 +79,9 @@ def _lost(gold: Gold, state: State, move: int, for_good: bool) -> int:
             elif move == SHIFT and depth > 0 and gold.heads[front] == other:
                 loser = front
             if loser != NONE and gold.open[loser]:
-                lost += 1
+                count += 1
                 gold.open[loser] = 0 if for_good else 1
-    return lost + (move != SHIFT and gold.open[top] != 0 and gold.heads[top] != head_after(state, move))
+    return count + (move != SHIFT and gold.open[top] != 0 and gold.heads[top] != head_after(state, move))
 
 
 @helper
@@ -93,7 +93,7 @@ def set_costs(gold: Gold, state: State) -> int:
         if swaps or move == SWAP or not is_legal(state, move):
             gold.costs[move] = 0 if swaps and move == SWAP else _NEVER
         else:
-            gold.costs[move] = _lost(gold, state, move, False)
+            gold.costs[move] = lost(gold, state, move, False)
         least = min(least, gold.costs[move])
     return least
 
@@ -140,8 +140,8 @@ def _update(store: Store, state: State, right: int, wrong: int) -> None:
             store.table[slot], store.table[slot + 1] = key, store.used[ATTRIBUTES]
         record = RECORD * (store.table[slot + 1] - 1)
         store.records[record + UPDATES] += 1
-        _add(store, record, right, 1)
-        _add(store, record, wrong, -1)
+        for change in (1, -1):
+            _add(store, record, right if change > 0 else wrong, change)
 
 
 @helper
@@ -202,6 +202,6 @@ def learn(
                 _learn_label(layout, store, state, right, gold.labels[top], margin)
                 label = gold.labels[top] if move == right and not explores else label
             if move != SWAP:
-                _lost(gold, state, move, True)
+                lost(gold, state, move, True)
             make(state, move, label)
     return len(sentences)
