@@ -12,6 +12,7 @@ from grammarc.core.conditions import FUNCTIONS
 from grammarc.core.diagnostics import CODES, Place
 from grammarc.core.kinds import KINDS, directives_of
 from grammarc.core.text import fold
+from grammarc.ide import agreement
 from grammarc.ide.names import ARGUMENTS, Cursor, Role, pieces, section_of, statement_at
 from grammarc.ide.workspace import View
 from grammarc.syntax.nodes import Choice, Rule
@@ -64,6 +65,8 @@ def _offers(program: Program, block: Block, code: str, directive: str) -> Iterat
     in_condition = bool(re.search(r"\bif\b|\[[^\]]*\Z", code)) or directive == "let"
     if re.fullmatch(r"\s*%\s*", code):
         yield from (Offer(name, "directive", each.help) for name, each in declared.items())
+    elif block.kind == "grammar" and (opened := agreement.open_features(code)):
+        yield from _in_features(program, block, code, opened)
     elif code.endswith("@"):
         yield from (Offer(name, "list") for name in program.scope.names("list"))
     elif re.search(r"(?<!\w)<[^<>]*\Z", code):
@@ -87,6 +90,16 @@ def _offers(program: Program, block: Block, code: str, directive: str) -> Iterat
         yield from _in_rule(program, block, code)
     if not code:
         yield from (Offer(name, "kind", kind.help) for name, kind in KINDS.items())
+
+
+def _in_features(program: Program, block: Block, code: str, opened: list[str]) -> Iterator[Offer]:
+    section, _ = section_of(program, block)
+    if code.endswith("?"):
+        yield from (Offer(name, "field") for name in re.findall(r"\?(\w+)", code))
+    elif section and (feature := re.search(r"([\w-]+)\s*=\s*\Z", code)):
+        yield from (Offer(value, "tag") for value in agreement.values(section, feature[1]))
+    elif section:
+        yield from (Offer(name, "field") for name in agreement.features(section, opened))
 
 
 def _in_rule(program: Program, block: Block, code: str) -> Iterator[Offer]:

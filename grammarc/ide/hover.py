@@ -76,7 +76,8 @@ def _symbol(program: Program, piece: Piece) -> Iterator[str]:
         if given := [each.weight.value for each in alternatives if each.weight]:
             summary += f", whose written weights sum to {weights.shown(sum(given, Fraction(0)))}"
         yield f"{summary}."
-        words = _shortest(checked.grammar.productions, piece.text)
+        plain = checked.features.rules_for(piece.text) if checked.features else None
+        words = _shortest(*plain or (checked.grammar.productions, piece.text))
         yield "It derives no sentence." if words is None else f"Shortest example:\n\n{code(words or 'ε', 'text')}"
 
 

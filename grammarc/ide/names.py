@@ -12,6 +12,7 @@ from grammarc.core.diagnostics import Place
 from grammarc.core.kinds import directives_of
 from grammarc.core.text import nfc
 from grammarc.ide.workspace import View
+from grammarc.syntax.categories import Category
 from grammarc.syntax.labelling_nodes import Edge, Example, Let, Method
 from grammarc.syntax.nodes import Broken, Capture, Choice, Directive, Header, Name, Rule, Run, Statement, Weight
 from grammarc.syntax.statements import Block
@@ -38,7 +39,7 @@ _FIELDS: dict[str, Role] = {
 ARGUMENTS: dict[str, Role] = {"hide": "symbol", "label": "symbol", "input": "column", "number": "field"}
 _TYPES: dict[str, Role] = {"file": "path", "number": "number"}
 _TERMINALS: dict[str, Role] = {"list": "list", "tag": "tag", "word": "word"}
-_TREE_LABEL = re.compile(r"(?<=\()[^\s()]+")
+_TREE_LABEL = re.compile(r"(?<=\()[^\s()\[]+|(?<=\]/)[^\s()\[]+")
 
 
 class Piece(NamedTuple):
@@ -93,8 +94,8 @@ def pieces(statement: Statement, block: Block) -> list[Piece]:
             case Run() if node.condition:
                 stack.append((node.condition, role))
             case Run():
-                kind = role if role == "path" else _TERMINALS.get(node.terminal.kind, "regex")
-                add(kind, node.terminal.text, node.start, node.end)
+                own = role if role == "path" else _TERMINALS.get(node.terminal.kind, "regex")
+                add(own, node.terminal.text, node.start, node.end)
             case Capture(field, item, start):
                 add("field", field, start, start + len(statement.text[start:].partition("=")[0].rstrip()))
                 stack.append((item, role))
@@ -102,6 +103,8 @@ def pieces(statement: Statement, block: Block) -> list[Piece]:
                 add("number" if isinstance(node, Weight) else "keyword", statement.source(node), node.start, node.end)
             case Choice():
                 stack.append((node.alternatives, "symbol"))
+            case Category():
+                stack.append((node.gaps, "symbol"))
             case Broken():
                 pass
             case tuple() if hasattr(node, "_fields"):
@@ -137,7 +140,18 @@ def piece_at(view: View, cursor: Cursor) -> Piece | None:
     if statement is None:
         return None
     offset = sum(len(line) + 1 for line in statement.text.split("\n")[: cursor[0] - statement.line]) + cursor[1] - 1
+    statement = _reread(view.program).get(statement[:2], (statement,))[0]
     return next((each for each in reversed(pieces(statement, block)) if each.start <= offset <= each.end), None)
+
+
+def _reread(program: Program) -> dict[tuple[str, int], tuple[Statement, Block]]:
+    """By path and line, the statements that only a grammar with features has: its files' rules, and `S/NP` split."""
+    return {
+        statement[:2]: (statement, Block(section.kind, section.name, None, []))
+        for section, checked in program.sections
+        if getattr(checked, "features", None)
+        for statement in checked.features.reread
+    }
 
 
 def section_of(program: Program, block: Block) -> tuple[Section | None, Any]:
@@ -166,10 +180,11 @@ def meaning(program: Program, piece: Piece) -> tuple[Role, str]:
 def occurrences(program: Program, piece: Piece) -> list[Piece]:
     """Every piece of the program that names the same thing."""
     wanted, text = meaning(program, piece), piece.text
+    written = (each for document in program.documents for each in statements_of(document))
+    reread = _reread(program)
     return [
         other
-        for document in program.documents
-        for statement, block in statements_of(document)
+        for statement, block in (({each[0][:2]: each for each in written} | reread).values() if reread else written)
         # A name may be spelt otherwise only with escapes, or outside ASCII.
         if text in statement.text or "\\" in statement.text or not statement.text.isascii()
         for other in pieces(statement, block)

@@ -1,5 +1,7 @@
 """grammarc-lsp"""
 
+import gc
+
 import click
 
 from grammarc.cli.options import source_options
@@ -19,6 +21,8 @@ def main(encoding: str, allow: list[str]) -> None:
         workspace = Workspace(encoding, allow)
     except InputError as error:
         raise click.UsageError(str(error)) from None
+    # A full collection walks every node of a large grammar, which takes longer than several checks.
+    gc.set_threshold(10_000, 10, 500)
     server = server_for(workspace)
     try:
         server.start_io()

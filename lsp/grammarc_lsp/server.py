@@ -1,6 +1,7 @@
 """The server's life: keeping up with the editor's files, and publishing their diagnostics."""
 
 import asyncio
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -21,11 +22,12 @@ class Server(LanguageServer):
         self._published: dict[str, str] = {}  # the URI of each file that shows diagnostics
         self._due: asyncio.TimerHandle | None = None
         # These take the place of pygls's own copy of each text; lines.py says why.
-        for method, handler in {
+        handlers: dict[str, Callable[..., None]] = {
             lsp.TEXT_DOCUMENT_DID_OPEN: self._opened,
             lsp.TEXT_DOCUMENT_DID_CHANGE: self._changed,
             lsp.TEXT_DOCUMENT_DID_CLOSE: self._closed,
-        }.items():
+        }
+        for method, handler in handlers.items():
             self.protocol.fm.add_builtin_feature(method, handler)
 
     def begin(self) -> None:

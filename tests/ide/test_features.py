@@ -77,7 +77,7 @@ def coloured(views, cursor):
         (TAGGED + "chunk c:\n  NP: {@‸", "city"),
         (TAGGED + "chunk c:\n  NP: {<DT>}\n  VP: {<N‸", "NN NP"),
         (TAGGED + "brill tag:\n  NN -> DT if tag[-1] = ‸", "DT NN"),
-        (TAGGED + "brill tag:\n  NN -> D‸", "DT"),
+        (TAGGED + "brill tag:\n  NN -> ‸", "DT NN"),
         (TAGGED + "crf e:\n  suf‸", "suffix"),
         (TAGGED + "brill tag:\n  NN -> DT if ta‸", "tag"),
         ("%import 'parts/‸", "nouns.grm"),
