@@ -23,7 +23,7 @@ SHOWN = {
     "duplicate": "S -> '猫' | 'b'; \tS -> 'c' | '猫'",
     "dead": "S -> 'a' [1] | 'b'",
     "empty repeat": "S -> (A | 'b')*; A -> 'a'?",
-    "features": "S -> NP[NUM=?n] VP[NUM=?n]",
+    "features": "S -> N[NUM=?n] V[NUM=?m] | N[NUM=pll]; N[NUM=pl] -> 'dogs'; V[NUM=pl] -> 'bark'",
     "typos": "S -> A B C D E F G; A -> 'a; B ::= 'b'; C -> ('c'; D -> [0,5]; E -> 'e' ,; F -> /a(/; G -> 'g' -> 'h'",
     "more typos": "| 'a'; S 'a'; , -> ','; S -> 'a' [.5] 'b' [.5]; S -> * 'a'; S -> 'a'{3,2}; S -> 'a' [-1]; S ->)",
     "directives": "%strat S; %start S; %start S; %parser topdown; %normalize 1; %allow unreachable-symbols; S -> 'a'",

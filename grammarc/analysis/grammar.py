@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grammarc.analysis import fields, grammar_directives
 from grammarc.analysis import grammar_checks as checks
@@ -20,6 +20,9 @@ from grammarc.core.text import nfc
 from grammarc.syntax import nodes
 from grammarc.syntax.nodes import Choice, Run
 
+if TYPE_CHECKING:
+    from grammarc.analysis.features import Features
+
 
 class CheckedGrammar(NamedTuple):
     grammar: Grammar
@@ -28,11 +31,23 @@ class CheckedGrammar(NamedTuple):
     conditions: dict[Terminal, Condition]
     labels: dict[str, str]  # for the written symbols that trees show otherwise; "" hides one
     unknown: list[Terminal]  # those kept for words that no other terminal matches
+    features: "Features | None" = None  # with any, the fields above speak of the rules without them
+
+    def plain(self) -> "CheckedGrammar":
+        """With features compiled away."""
+        if not self.features:
+            return self
+        return self._replace(**self.features.expanded(self.captures, self.labels)._asdict(), features=None)
 
 
 def check(section: Section, scope: Scope) -> CheckedGrammar:
+    features = None
+    if _has_features(section):
+        from grammarc.analysis.features import Features
+
+        features = Features(section, scope, _is_weighted(section))
     with precise():
-        expansion = Expansion(section, scope, _is_weighted(section))
+        expansion = features.expansion if features else Expansion(section, scope, _is_weighted(section))
         # A statement that cannot be read may define or use any name in it, so nothing is said of those.
         mentioned = [re.findall(r"[^\s|()\[\]?*+{}=:→%`]+", nfc(s.text).replace("->", " ")) for s in section.broken]
         unsure = checks.Unsure({names[0] for names in mentioned if names}, {n for names in mentioned for n in names})
@@ -40,11 +55,15 @@ def check(section: Section, scope: Scope) -> CheckedGrammar:
         expansion.define_patterns()
         grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
         if section.rules:
-            checks.run(grammar, expansion, unsure)
+            checks.run(grammar, expansion, unsure, features.check if features else None)
     grammar_directives.check_training(section, scope)
     labels, unknown = grammar_directives.labels(expansion, grammar.starts), grammar_directives.unknown(expansion)
     helpers = frozenset(expansion.helpers.values())
-    return CheckedGrammar(grammar, helpers, _fields(expansion), expansion.conditions, labels, unknown)
+    return CheckedGrammar(grammar, helpers, _fields(expansion), expansion.conditions, labels, unknown, features)
+
+
+def _has_features(section: Section) -> bool:
+    return "file" in section.directives or any(statement.node.features for statement in section.rules)
 
 
 def _fields(expansion: Expansion) -> dict[str, Field]:

@@ -49,7 +49,8 @@ class Facts(NamedTuple):
         return [own for group in groups if (own := sorted(order.keys() & group, key=order.__getitem__))]
 
 
-def run(grammar: Grammar, expansion: Expansion, unsure: Unsure) -> None:
+def run(grammar: Grammar, expansion: Expansion, unsure: Unsure, narrow: Callable[[Facts], Facts] | None) -> None:
+    """`narrow` takes out of the facts what a grammar's features rule out."""
     definitions = expansion.definitions
     uses = {lhs: each.uses for lhs, each in definitions.items()}
     undefined = set(grammar.starts).union(*uses.values()).difference(uses)
@@ -60,6 +61,7 @@ def run(grammar: Grammar, expansion: Expansion, unsure: Unsure) -> None:
     steps = [(lhs, each.steps(empty)) for lhs, each in definitions.items() if each.uses]
     corners, units = {lhs: own for lhs, (own, _) in steps if own}, {lhs: own for lhs, (_, own) in steps if own}
     facts = Facts(grammar, expansion, unsure, uses, undefined, empty, alive, corners, units)
+    facts = narrow(facts) if narrow else facts
     checks = (_undefined, _unreachable, _unproductive, _dead, _empty_repeats, _unit_cycles, _left_recursion)
     for check in (*checks, _inconsistent):
         expansion.section.diagnostics += check(facts)

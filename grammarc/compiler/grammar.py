@@ -6,6 +6,10 @@ from grammarc.compiler.grammar_layout import laid_out
 
 
 def tables(checked: CheckedGrammar, context: Context) -> Compiled:
+    if checked.features:
+        from grammarc.compiler import agreement
+
+        return agreement.tables(checked, checked.features, context)
     if not context.section.data:
         return laid_out(checked, context)
     from grammarc.compiler.grammar_training import trained

@@ -32,8 +32,8 @@ class Layout(NamedTuple):
     link_rule: NDArray[np.int64]  # [link] its rule in `binary`; -1 for a step
 
 
-def laid_out(checked: CheckedGrammar, context: Context) -> Compiled:
-    terminals = terminals_of(checked)
+def laid_out(checked: CheckedGrammar, context: Context, terminals: dict[Terminal, int] | None = None) -> Compiled:
+    terminals = terminals or terminals_of(checked)
     rules = layout(checked, terminals)
     facts, arrays = terminal_tables(terminals, checked, context)
     symbols = json_array(["" if str(name).startswith("\0") else name for name in rules.node])  # for explanations

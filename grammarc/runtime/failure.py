@@ -1,6 +1,7 @@
 """Saying why a sentence has no parse."""
 
 import math
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -20,12 +21,16 @@ _MOST_SUGGESTIONS = 5
 _LONGEST_RUN = 12
 
 
-def no_parse(grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Batch) -> NoParse:
+def no_parse(
+    grammar: GrammarTables, edges: Edges, cells: Cells, sentence: Batch, clashes: Sequence[str] = ()
+) -> NoParse:
     position, expected = _furthest(grammar, edges, cells, sentence.compared("word"))
     unknown = _unknown(grammar, edges, sentence)
     words = sentence["word"]
     wish = f"expected {listing(expected, 'or')}"
-    if not expected:
+    if clashes:
+        lines = [f"no parse: the words do not agree: {'; '.join(clashes)}"]
+    elif not expected:
         lines = ["no parse: the grammar derives no sentence at all"]
     elif position == len(words):
         lines = [f"no parse: the sentence {'ends too soon' if words else 'is empty'}; {wish}"]

@@ -1,13 +1,19 @@
 """The `grammar` section."""
 
-from grammarc.core.errors import LimitError
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grammarc.core.errors import LimitError, NoParse
 from grammarc.core.tree import Tree
-from grammarc.runtime import chart, derivations
+from grammarc.runtime import chart, derivations, failure
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar_tables import GrammarTables
-from grammarc.runtime.kernels.chart import Edges
+from grammarc.runtime.kernels.chart import Cells, Edges
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
+
+if TYPE_CHECKING:
+    from grammarc.runtime.agreement import Disagreement
 
 
 class Section(Stage):
@@ -15,6 +21,7 @@ class Section(Stage):
         super().__init__(tables, shared)
         self.grammar = GrammarTables(tables, shared)
         self.writes = []
+        self._source = (tables, shared)
         self.fields = list(dict.fromkeys(field.name for field in self.grammar.captures.values()))
 
     def edges(self, batch: Batch) -> Edges:
@@ -26,6 +33,16 @@ class Section(Stage):
         edges = self.edges(batch)
         derivation = derivations.best(self.grammar, edges, chart.best_chart(self.grammar, edges))
         return derivations.tree_of(self.grammar, derivation, batch.tokens()[0]) if derivation else None
+
+    def no_parse(self, edges: Edges, cells: Cells, batch: Batch) -> NoParse:
+        clashes = self._disagreement.explain(edges, batch.tokens()[0]) if "agreement" in self._source[0].arrays else []
+        return failure.no_parse(self.grammar, edges, cells, batch, clashes)
+
+    @cached_property
+    def _disagreement(self) -> "Disagreement":
+        from grammarc.runtime.agreement import Disagreement
+
+        return Disagreement(*self._source)
 
     def apply(self, batch: Batch) -> None:
         trees = batch.trees[self.name] = []

@@ -8,7 +8,6 @@ from grammarc.core.errors import LimitError
 from grammarc.core.sentence import SentenceLike, Tokens
 from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
-from grammarc.runtime.failure import no_parse
 from grammarc.runtime.grammar import Section
 from grammarc.runtime.kernels.chart import Edges
 from grammarc.runtime.parallel import map_on_cores
@@ -37,7 +36,7 @@ class Parser:
         cells = chart.best_chart(self._grammar, edges)
         if derivation := derivations.best(self._grammar, edges, cells):
             return derivations.tree_of(self._grammar, derivation, batch.tokens()[0])
-        raise no_parse(self._grammar, edges, cells, batch)
+        raise self._section.no_parse(edges, cells, batch)
 
     def parse_many(self, sentences: Iterable[SentenceLike], *, threads: int | None = None) -> list[Tree | None]:
         """Each sentence's best tree, or None. It uses all cores unless `threads` says otherwise."""

@@ -23,8 +23,8 @@ def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) 
     if comma := re.match(r"([\[(] *\d+),(\d+ *[\])])", rest):
         return broken("a weight takes a decimal point", "", comma.end(), f"{comma[1]}.{comma[2]}")
     if shown == "[" and at > first and not text[at - 1].isspace() and re.match(r"\[\s*(?:[^\W\d]|[-+?]\D)", rest):
-        hint = "write a symbol for each combination, such as NP_sg and NP_pl"
-        return Broken("unsupported", "agreement features are not supported yet", at, at + rest.find("]") + 1, hint)
+        hint = "for a condition, put a space before it"
+        return broken("features follow a symbol's name, in a grammar's rules", hint, rest.find("]") + 1 or 1)
     if "ARROW" in expected and (arrow := _OTHER_ARROW.match(rest)):
         return broken(f"a rule's arrow is `->`, not `{arrow[0]}`", "", arrow.end(), "->")
     if text[:at].endswith("(") and re.match(r"\?<?[=!]", rest):

@@ -91,6 +91,7 @@ Item = Run | Repeat | Capture | Choice
 class Rule(NamedTuple):
     lhs: Name
     rhs: Choice
+    features: tuple[Any, ...] = ()  # a Category for each symbol that has any; the nodes above hold bare names
 
 
 class Header(NamedTuple):

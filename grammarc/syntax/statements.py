@@ -26,6 +26,7 @@ _QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"`")
 _CODE = re.compile(rf"(?:{_QUOTED}|(?<![\w>])/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ARROW = re.compile(r"[-=–—]>|[→⟶]")
+_FEATURES = re.compile(r"""(?<![\s'"])(?:\[(?!\s*[-+]?[\d.])|/\?\w)""")  # what may be some
 _BLANK = " \t\u200b\ufeff"
 
 
@@ -174,6 +175,14 @@ def _node(kind: str, source: str) -> Any:
         return rule
     if not source.isascii() and (undecoded := _undecoded(source)):
         return undecoded
+    if kind == "grammar" and ("[" in source or "/?" in source) and _FEATURES.search(source):
+        from grammarc.syntax import categories
+
+        return categories.read(source, lambda bare: without_features(kind, bare))
+    return without_features(kind, source)
+
+
+def without_features(kind: str, source: str) -> Any:
     if "%" not in source or not (found := _DIRECTIVE.match(source)):
         is_template = KINDS[kind].templates == "only" or (KINDS[kind].templates and not _ARROW.search(source))
         return _parse("template_rule" if is_template else f"{kind}_rule", source)

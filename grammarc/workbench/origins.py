@@ -60,6 +60,13 @@ class Parse(NamedTuple):
     uses: list[Use]  # parents first, as `Tree.subtrees`
 
 
+class _Written(NamedTuple):
+    origins: dict[Sides, Origin]
+    alternatives: list[Origin]  # every one of every written rule, whether or not a sentence can use it
+    helpers: frozenset[str]  # the symbols of groups, repetitions and captures
+    strategy: str  # what `%parser` says
+
+
 def statements(tables: Tables) -> list[Rule]:
     with tables.reading():
         return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
@@ -102,13 +109,10 @@ class Origins:
             self.symbols = [str(symbol) for symbol in self.tables.json("symbols")]  # [node] "" for the compiler's own
         self.tables.require(len(self.symbols) == len(self.section.grammar.labels), "symbols")
         self._parts = of_model(model, "model.grmc")
-        self._expansion, self._origins = self._read()
-        self.helpers = frozenset(self._expansion.helpers.values())  # the symbols of groups, repetitions and captures
-
-    @property
-    def alternatives(self) -> list[Origin]:
-        """Every alternative of every written rule, whether or not a sentence can use it."""
-        return sorted({origin for (lhs, _), origin in self._origins.items() if lhs not in self.helpers})
+        self._has_features = "origins" in self.tables.arrays
+        self._origins, self.alternatives, self.helpers, self.strategy = (
+            self._stored() if self._has_features else self._read()
+        )
 
     @cached_property
     def checked(self) -> CheckedGrammar:
@@ -120,14 +124,9 @@ class Origins:
         """The plain productions, each symbol's in written order."""
         return self.checked.grammar
 
-    @property
-    def strategy(self) -> str:
-        """What `%parser` says."""
-        return self._expansion.section.keyword("parser") or "chart"
-
     def origin(self, lhs: str, rhs: tuple[Symbol, ...]) -> Origin | None:
         """None for a production of a `%let` pattern. That of a group gives the group's own alternative."""
-        if (lhs, rhs) in self._origins or "learnt" not in self.tables.arrays:
+        if (lhs, rhs) in self._origins or self._has_features or "learnt" not in self.tables.arrays:
             return self._origins.get((lhs, rhs))
         return of_learnt(self.tables, spelt(lhs, rhs))
 
@@ -181,7 +180,22 @@ class Origins:
             uses.append(Use._make([origin, symbol, *rest]))
         return uses
 
-    def _read(self) -> tuple[Expansion, dict[Sides, Origin]]:
+    def _stored(self) -> _Written:
+        """A grammar with features keeps them, as its files of word forms may be gone."""
+        stored, homes = self.tables.json("origins"), statements(self.tables)
+        with self.tables.reading():
+            places = [
+                Origin(homes[home].path, int(line), int(column), one_line(text))
+                for home, line, column, text in stored["places"]
+            ]
+            symbols = [each if isinstance(each, str) else Terminal(*each) for each in stored["symbols"]]
+            origins = {
+                (str(symbols[lhs]), tuple(symbols[each] for each in rhs)): places[place]
+                for place, lhs, *rhs in stored["rules"]
+            }
+            return _Written(origins, sorted(set(places)), frozenset(stored["helpers"]), str(stored["parser"]))
+
+    def _read(self) -> _Written:
         """Expands the statements as the compiler did, which gives the helper symbols the same names."""
         part, kept = self._parts[self._number], rules(self.tables)
         written = (rule.text for rule in statements(self.tables) if not is_training(rule))
@@ -205,7 +219,9 @@ class Origins:
                 if production.lhs in expansion.written:
                     text = f"{statement.source(statement.node.lhs)} -> {text}"
                 origins[production[:2]] = Origin(place.path, place.line, place.column, text)
-        return expansion, origins
+        helpers = frozenset(expansion.helpers.values())
+        alternatives = sorted({origin for (lhs, _), origin in origins.items() if lhs not in helpers})
+        return _Written(origins, alternatives, helpers, expansion.section.keyword("parser") or "chart")
 
 
 def spelt(lhs: str, rhs: tuple[Symbol, ...]) -> str:

@@ -49,7 +49,7 @@ def rewritten(program: Program, form: Form, section: str | None = None, *, steps
     own = next(part for part in parts if part[:2] == ("grammar", written.name))
     if written.data or written.loaded:
         checked = grammar_of(own._replace(lines=[line for line in own.lines if not line.startswith("%parser")]), parts)
-    grammar: Grammar = checked.grammar
+    grammar: Grammar = checked.plain().grammar
     lines = _step("The grammar, with groups and repetitions spelt out", grammar, None) if steps else []
     with precise():
         for number, (title, rewrite) in enumerate(_PASSES[form], 1):

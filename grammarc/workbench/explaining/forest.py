@@ -16,7 +16,6 @@ from grammarc.core.sentence import SentenceLike
 from grammarc.core.text import plural
 from grammarc.runtime import chart
 from grammarc.runtime.derivations import Item, options_of
-from grammarc.runtime.failure import no_parse
 from grammarc.runtime.kernels.chart import row_end, value
 from grammarc.workbench.explaining.report import Data, finite
 from grammarc.workbench.origins import Origins
@@ -41,7 +40,7 @@ class Forest:
     def outcome(self) -> Data:
         """The number of trees, as a string if JSON cannot hold it, and why there is none."""
         trees = chart.count(self.tables, self.edges)
-        error = None if trees else str(no_parse(self.tables, self.edges, self._cells, self.batch))
+        error = None if trees else str(self.origins.section.no_parse(self.edges, self._cells, self.batch))
         return {
             "count": trees if trees < 2**53 else "inf" if trees == math.inf else str(Decimal(trees)),
             "error": error,
