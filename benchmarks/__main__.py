@@ -2,6 +2,6 @@
 
 import sys
 
-from benchmarks import agreement, crf, editor, english, harness, hmm, parsing, rules  # noqa: F401
+from benchmarks import agreement, crf, dependencies, editor, english, harness, hmm, parsing, rules  # noqa: F401
 
 harness.run(sys.argv[1:])

@@ -309,10 +309,10 @@ def test_each_form_of_test_can_pass_and_fail(right, wrong):
 def test_diagrams_show_crossing_arcs_and_keep_text_as_text():
     diagram = sentence("<b>/3/x&y \x1b/4/z c/0/root d/3/w").diagram()
     assert diagram.text().split("\n") == [
-        "    ┌─> <b>  x&y",
-        "  ┌─┼─> \ufffd    z",
-        "──┼─┼─> c    root",
-        "  └─┴─> d    w",
+        "  ┌>── <b>  x&y",
+        "  │ ┌> \ufffd    z",
+        "─>┼─┼─ c    root",
+        "  └>┴─ d    w",
     ]
     texts = [each.text for each in ElementTree.fromstring(diagram.svg()).findall(".//{*}text")]
     assert texts == ["x&y", "<b>", "z", "\ufffd", "root", "c", "w", "d"]

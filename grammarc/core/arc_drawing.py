@@ -1,7 +1,7 @@
 """Arc diagrams: one layout, drawn as terminal text or as SVG."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grammarc.core import arcs, drawing, limits
@@ -29,17 +29,18 @@ class Diagram(NamedTuple):
             for row in range(min(token, head), max(token, head)) if head >= 0 else ():
                 cells[row][bend] |= _DOWN
                 cells[row + 1][bend] |= _UP
-        longest = max(map(width, self.words))
-        return "\n".join(
-            f"{''.join(_STROKES[cell] for cell in row)}> {drawing.in_place(word)}{' ' * (longest - width(word))}  {label}"
-            for row, word, label in zip(cells, self.words, self.labels)
-        )
+        longest, lines = max(map(width, self.words)), []
+        for own, word, label, level in zip(cells, self.words, self.labels, self.levels):
+            strokes = [_STROKES[cell] for cell in own]
+            strokes[size - 2 * level + 1] = ">"
+            lines.append(f"{''.join(strokes)} {drawing.in_place(word)}{' ' * (longest - width(word))}  {label}")
+        return "\n".join(lines)
 
     def svg(self) -> str:
         edges = [0, *accumulate(9 * max(width(a), width(b)) + 24 for a, b in zip(self.words, self.labels))]
         across, floor = edges[-1], 24 * max(self.levels) + 20
         mirrored = right_to_left(" ".join(self.words))
-        centres = [across - (a + b) // 2 if mirrored else (a + b) // 2 for a, b in zip(edges, edges[1:])]
+        centres = [across - (a + b) // 2 if mirrored else (a + b) // 2 for a, b in pairwise(edges)]
         lines, tips, texts = [], [], []
         for x, word, label, head, level in zip(centres, *self):
             top, side = floor - 24 * level, 0 if head < 0 else 1 if centres[head] < x else -1
@@ -58,10 +59,16 @@ def diagram(columns: Mapping[str, Sequence[str]]) -> Diagram | None:
     if found is None or len(found) > limits.SENTENCE_TOKENS:
         return None
     heads, levels = [head - 1 for head in found], [0] * len(found)
-    gaps = levels.copy()  # the highest arc between each token and the next
-    for token in sorted((t for t, head in enumerate(heads) if head >= 0), key=lambda t: abs(heads[t] - t)):
+    gaps, leaving = levels.copy(), levels.copy()  # the highest arc between a token and the next, and from the token
+    depths, dependents = [0] * (len(heads) + 1), arcs.dependents_of(found)
+    for number in (downwards := [0]):
+        downwards += dependents[number]
+        depths[number] = depths[found[number - 1]] + 1
+    attached = (token for token, head in enumerate(heads) if head >= 0)
+    for token in sorted(attached, key=lambda token: (-depths[token + 1], abs(heads[token] - token))):
         low, high = sorted((token, heads[token]))
-        levels[token] = max(gaps[low:high]) + 1
+        levels[token] = max(leaving[token], *gaps[low:high]) + 1
+        leaving[heads[token]] = max(leaving[heads[token]], levels[token])
         gaps[low:high] = [levels[token]] * (high - low)
     top = max(levels) + 1
     words, labels = (list(map(contained, columns.get(name) or ["_"] * len(heads))) for name in ("word", arcs.DEPREL))

@@ -44,7 +44,7 @@ def train(
 ) -> Learnt:
     state, count = state_for(layout, len(gold.heads)), len(gold.bounds) - 1
     types = (np.int64, np.uint32, np.uint16, np.int32, np.int64)
-    store = Store(np.zeros(3, np.int64), *(np.zeros(0, each) for each in types), np.empty_like(state.keys))
+    store = Store._make([np.zeros(3, np.int64), *(np.zeros(0, each) for each in types), np.empty_like(state.keys)])
     jit.expect(100.0 * rounds * len(gold.heads) * len(state.keys))
     shuffler = np.random.RandomState(0)  # its numbers are the same in every version of numpy
     for round in range(rounds):
