@@ -17,7 +17,7 @@ from grammarc.training import dependencies_kernels as kernels
 from grammarc.training.dependencies_kernels import ATTRIBUTES, CLOCK, RECORD, Gold, Store
 
 _SENTENCES = 500  # in one call of the kernel
-_MARGIN = 2  # by how many updates the right answer must lead
+_MARGIN = 1  # by how many updates the right answer must lead
 _KEPT = 100_000  # attributes: a model with no more than this is not pruned
 
 
