@@ -54,4 +54,4 @@ def test_colours(screen):
 
 def test_server(screen):
     screen(":open typo.grm", "●")
-    screen(":format", "S    ")
+    assert "S    -> '😀' Nuon" in re.sub(r"\x1b\[[\d;:]*m", "", screen(":format", "[+]"))

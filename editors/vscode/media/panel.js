@@ -116,7 +116,10 @@ function drawTokens({ words, columns, spans }) {
   const row = (name, cells, kind) =>
     html("tr", { class: kind }, html("th", {}, name), cells.map((cell) => html("td", {}, cell)));
   const sections = new Set(spans.map((span) => span.section));
-  const labelled = Object.entries(columns).filter(([name]) => name !== "word" && !sections.has(name));
+  // Spans and fields are drawn as such, so their IOB columns would say it twice.
+  const labelled = Object.entries(columns).filter(
+    ([name]) => name !== "word" && !sections.has(name) && !name.endsWith(".fields"),
+  );
   if (!labelled.length && !spans.length) return [];
   const table = html(
     "table",
@@ -147,13 +150,18 @@ function draw(answer) {
   }
 }
 
+const sendSentence = () => vscode.postMessage({ type: "sentence", sentence: input.value });
+
 window.addEventListener("message", ({ data }) => {
-  if ("sentence" in data) input.value ||= data.sentence;
+  if ("sentence" in data) {
+    input.value ||= data.sentence; // what was typed before this script ran comes first
+    sendSentence();
+  }
   if (!data.answer) return;
   file.textContent = data.file;
   draw(data.answer);
 });
-input.addEventListener("input", () => vscode.postMessage({ type: "sentence", sentence: input.value }));
+input.addEventListener("input", sendSentence);
 window.addEventListener("focus", () => document.activeElement === document.body && input.focus());
 input.focus();
 vscode.postMessage({ type: "ready" });

@@ -22,6 +22,8 @@ class Panel {
     this.#follow(vscode.window.activeTextEditor);
     context.subscriptions.push(
       vscode.window.onDidChangeActiveTextEditor((editor) => this.#follow(editor)),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.#refresh()),
+      vscode.workspace.onDidOpenTextDocument((document) => document.languageId === "grm" && this.#refresh()),
       // Any .grm file may be an import of this one.
       vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === "grm" && this.#refresh()),
       vscode.workspace.onDidCloseTextDocument((document) => document === this.#document && this.#refresh()),
@@ -67,7 +69,11 @@ class Panel {
     const asked = ++this.#asked;
     if (!this.#view) return;
     this.#timer = setTimeout(async () => {
-      const document = this.#document?.isClosed ? undefined : this.#document;
+      // The panel may have taken the focus before any editor was seen to have it.
+      if (!this.#document || this.#document.isClosed) {
+        this.#document = vscode.window.visibleTextEditors.find((each) => each.document.languageId === "grm")?.document;
+      }
+      const document = this.#document;
       const answer = await this.#answer(document).catch((error) => ({ error: error.message }));
       const file = document ? path.basename(document.fileName) : "";
       if (asked === this.#asked) this.#view?.webview.postMessage({ file, answer });
