@@ -107,13 +107,18 @@ def large(rules: int) -> str:
 
 @benchmark
 def feature_parsing(folder: Path) -> Iterator[Row]:
-    for path in BOOK:
-        grammar = nltk.grammar.FeatureGrammar.fromstring(path.read_text("utf-8"))
-        peer, parser, given = nltk.FeatureChartParser(grammar), grammarc.compile(path).parser(), sentences(grammar, 200)
-        ours, found = timed(lambda: [list(parser.parses(words)) for words in given])
+    works = [(path.name, path.read_text("utf-8"), 200) for path in BOOK] + [("2,000 rules", large(2_000), 10)]
+    for name, text, count in works:
+        grammar, parser = nltk.grammar.FeatureGrammar.fromstring(text), grammarc.compile_text(text).parser()
+        peer, given = nltk.FeatureChartParser(grammar), sentences(grammar, count)
         theirs, wanted = timed(lambda: [list(peer.parse(words)) for words in given])
-        assert [sorted(map(str, trees)) for trees in found] == [sorted(set(map(_printed, trees))) for trees in wanted]
-        yield Row(f"All trees of 200 sentences, {path.name}", ours, "NLTK FeatureChartParser", theirs, 50, "the same")
+        distinct = [sorted(set(map(_printed, trees))) for trees in wanted]
+        ours, found = timed(lambda: [list(parser.parses(words)) for words in given])
+        assert [sorted(map(str, trees)) for trees in found] == distinct
+        yield Row(f"All trees of {count} sentences, {name}", ours, "FeatureChartParser", theirs, 50, "the same")
+        ours, counts = timed(lambda: [parser.count(words) for words in given])
+        assert counts == list(map(len, distinct))
+        yield Row(f"Count them, {name}", ours, "FeatureChartParser", theirs, 50, "the same")
 
 
 @benchmark

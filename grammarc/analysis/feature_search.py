@@ -100,13 +100,13 @@ def _too_large(rule: agreement.Patterns, source: Source, bindings: Iterable[str]
     for (variable, *inner), own in sorted(values.items(), key=lambda each: (-len(each[1]), each[0])):
         for name in _features(rule, variable)[:1] if len(own) > 1 else ():
             counts.setdefault(".".join([name, *inner]), len(own))
-    message = (
-        f"with this rule, the features expand past {limits.FEATURE_RULES:,} rules or {limits.FEATURE_STEPS:,} steps"
-    )
+    message = "this rule expands to too many plain rules"
     if counts:
         message += f": it combines {listing([f'{_named(name)} ({count} values)' for name, count in counts.items()])}"
+    label = f"the limits are {limits.FEATURE_RULES_EACH:,} for a rule and {limits.FEATURE_RULES:,} for a grammar"
     hint = "pass up only the features that a rule above needs, or split the rule so that fewer are open at once"
-    return CompileError([diagnostic("too-large", message, source.statement.place(source.where), hint=hint)])
+    place = source.statement.place(source.where)
+    return CompileError([diagnostic("too-large", message, place, label=label, hint=hint)])
 
 
 def _features(rule: agreement.Patterns, variable: str) -> list[str]:

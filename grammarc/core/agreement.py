@@ -35,7 +35,7 @@ def automaton(rules: tuple[Patterns, ...], children: tuple[frozenset[str] | None
     states: list[_State] = [tuple((number, bundles.EMPTY) for number in range(len(rules)))]
     layers: list[list[Step]] = []
     needed = [_needed(rule) for rule in rules]
-    size = work = 0
+    size, work, most = 0, 0, min(limits.FEATURE_RULES_EACH * len(rules), limits.FEATURE_RULES)
     for position, child in enumerate(children, 1):
         if child is None:
             continue
@@ -46,7 +46,7 @@ def automaton(rules: tuple[Patterns, ...], children: tuple[frozenset[str] | None
             for target, taken in _together(moves):
                 layers[-1].append((source, taken, reached.setdefault(target, len(reached))))
             work += len(state) * len(child)
-            if size + len(layers[-1]) > limits.FEATURE_RULES or work > limits.FEATURE_STEPS:
+            if size + len(layers[-1]) > most or work > limits.FEATURE_STEPS:
                 raise TooMany(state[0][0], [bound for each in [*states, *reached] for _, bound in each])
         states, size = list(reached), size + len(layers[-1])
     ends: list[dict[str, list[int]]] = [{} for _ in states]

@@ -18,6 +18,7 @@ CODES: dict[str, Code] = {
     "syntax": Code("error", "A statement cannot be read. The rest of the file still is."),
     "encoding": Code("error", "Text outside comments is not in the file's encoding."),
     "missing-file": Code("error", "A file cannot be read."),
+    "missing-extra": Code("error", "A library is not installed. The message gives the command."),
     "import-cycle": Code("error", "A file imports itself, directly or through others."),
     "bad-directive": Code("error", "A directive is unknown, misplaced, repeated or wrongly filled in."),
     "bad-regex": Code("error", "A regular expression cannot be read."),
@@ -33,6 +34,8 @@ CODES: dict[str, Code] = {
     "unproductive-symbol": Code("warning", "A symbol derives no sentence."),
     "duplicate-rule": Code("warning", "A rule is written twice. It counts once, with the weights added."),
     "likely-typo": Code("warning", "Valid notation that is seldom meant, such as a weight between two symbols."),
+    "unknown-feature": Code("warning", "A feature or value looks misspelt, or no rule gives a symbol that feature."),
+    "lone-variable": Code("warning", "A variable is used only once, so it makes nothing agree."),
     "dead-rule": Code("warning", "A rule can never fire."),
     "bad-rule": Code("error", "A rule uses notation that its section does not take."),
     "undefined-name": Code("error", "A list, function, `%let` name or tested section does not exist."),
@@ -42,6 +45,7 @@ CODES: dict[str, Code] = {
     "unparsed-data": Code("error", "A grammar cannot give some of its training data. When allowed, that is left out."),
     "unknown-tag": Code("warning", "A rule names a tag that the file's own tagger never gives there."),
     "not-cnf": Code("error", "An alternative is not in Chomsky normal form, and `--cnf` requires that."),
+    "unclear-head": Code("warning", "In a grammar with `head=`, a rule does not say which part is its head."),
     "left-recursion": Code("info", "A symbol can begin with itself. An error under `%parser top-down`."),
 }
 

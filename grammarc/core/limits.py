@@ -6,6 +6,10 @@ WEIGHT_DIGITS = 1_000
 EMPTY_TREE_BITS = 4_096
 ELIMINATION_STEPS = 5_000_000
 TRANSFORM_RULES = 2_000_000
+FEATURE_RULES = 500_000
+FEATURE_RULES_EACH = 100_000
+FEATURE_STEPS = 100_000_000
+FEATURE_DEPTH = 8
 OFFSET = 100
 NESTING = 100
 PATTERN_STATES = 50_000
@@ -49,6 +53,10 @@ STATED = {
     "The ways in which a symbol can be empty, if finite": f"2^{EMPTY_TREE_BITS}",
     "Steps to solve one group of cycles (about 240 symbols that all derive each other)": f"{ELIMINATION_STEPS:,}",
     "Rules that a transform may make": f"{TRANSFORM_RULES:,}",
+    "Plain rules that a grammar's features may expand to": f"{FEATURE_RULES:,}",
+    "Those that come from one written rule": f"{FEATURE_RULES_EACH:,}",
+    "Combinations of features tried on the way": f"{FEATURE_STEPS:,}",
+    "The nesting of feature bundles": f"{FEATURE_DEPTH}",
     "An offset such as `tag[-3]`": f"{OFFSET}",
     "The nesting of a condition": f"{NESTING}",
     "The states of a chunk rule, and the tests of a condition, with counts and `%let` spelt out": f"{PATTERN_STATES:,}",
