@@ -219,6 +219,7 @@ def test_a_damaged_table_is_refused(model, name):
         (f"{HEADER}; lower(deprel[s0])", "bad-rule", "lower(deprel[s0])"),
         (f"{HEADER}; tag[s0] = A and tag[b0] = B", "bad-rule", "tag[s0] = A and tag[b0] = B"),
         (f"{HEADER}; lower(word[s0])[b0]", "syntax", "[b0]"),
+        (f"{HEADER}; ngrams(word, 2)[s0]", "bad-rule", "ngrams(word, 2)[s0]"),
         (f"{HEADER}; U0:%x[0,0]", "bad-rule", "U0:%x[0,0]"),
         (f"{HEADER} word tag", "unknown-column", f"'{BANK.as_posix()}'"),
         (f"{HEADER}; {HEADER.replace(' d:', ' e:')}", "bad-rule", "dependencies e:"),
@@ -326,7 +327,7 @@ def test_the_commands(cli, model, files):
     assert written(read(BANK, "conllu"), "triples").startswith("1\tDogs\tchase\tcats\n2\tbaker")
     assert json.loads(cli("eval", "m.grmc", BANK, "--format", "json").stdout)["las"] == 1
     files({"g.grm": lines(GRAMMAR)})
-    assert cli("explain", "g.grm", "dogs sleep").returncode == 0
+    assert "┌> dogs" in cli("run", "g.grm", "--to", "table", given="dogs sleep").stdout
 
 
 @pytest.mark.skipif(not EWT.is_dir(), reason="needs the English Web Treebank: set EWT")

@@ -141,6 +141,8 @@ def _factors(section: Section, scope: Scope, statement: Statement, node: Conditi
         hint = f"of its own arcs the parser knows {listing(arcs.KNOWN)}, as in `deprel[s0.left]`"
         section.report(diagnostic("label-leak", message, statement.place(node), hint=hint))
     section.reads |= earlier
+    if any(isinstance(option, Read) and option.value.most_pieces for option in options):
+        section.refuse(statement, node, "the parser reads one piece at a time", "pick one with `piece`")
     return [Factor(min(positions), each) for option in options for each in templates.spread(option)]
 
 
