@@ -6,7 +6,6 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from operator import attrgetter
 
 from grammarc.analysis import fields, weights
 from grammarc.analysis.fields import Field
@@ -25,7 +24,6 @@ from grammarc.syntax.nodes import Alternative, Capture, Choice, Item, Range, Rep
 Symbols = tuple[Symbol, ...]
 Origins = dict[Symbols, tuple[int, nodes.Ranged]]  # for each right side: which of the symbol's statements, and where
 _HALF = Decimal("0.5")
-_TEXT = attrgetter("text")
 
 
 class Expansion:
@@ -60,19 +58,21 @@ class Expansion:
     def define_written(self, unsure: Collection[str]) -> None:
         """The weights of an `unsure` symbol are not judged, as more of its rules may be among the unreadable."""
         memo, diagnostics = self.scope.sources.memo, self.section.diagnostics
-        settings = (self.weighted, self._any_case, self._weigh)
+        key = (self.section.name, self.weighted, self._any_case, self._weigh)
+        earlier, kept = (memo and memo.recall(key)) or {}, {}
         for lhs, statements in self.written.items():
-            key = (*map(_TEXT, statements), settings, lhs in unsure) if memo else None
-            if memo and (known := memo.recall(key)):
-                self.definitions[lhs], self._origins[lhs] = known
-                memo.keep(key, known)
+            texts = [each.text for each in statements]
+            if (known := earlier.get(lhs)) and known[0] == texts and lhs not in unsure:
+                _, self.definitions[lhs], self._origins[lhs] = kept[lhs] = known
                 continue
             self._plain, reported = True, len(diagnostics)
             written = [(statement, each) for statement in statements for each in statement.node.rhs.alternatives]
             self._define(lhs, written, [ONE] * len(written) if lhs in unsure else self.weigh(written, f"`{lhs}`"))
-            # Such a definition depends on nothing but the key, and has no other effect.
-            if memo and self._plain and len(diagnostics) == reported:
-                memo.keep(key, (self.definitions[lhs], self._origins[lhs]))
+            # Such a definition depends on nothing but the key and its texts, and has no other effect.
+            if memo and self._plain and len(diagnostics) == reported and lhs not in unsure:
+                kept[lhs] = (texts, self.definitions[lhs], self._origins[lhs])
+        if memo:
+            memo.keep(key, kept)
 
     def define_patterns(self) -> None:
         """A `%let` pattern that a rule names, and that has no rule of its own, is a helper."""

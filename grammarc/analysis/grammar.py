@@ -63,7 +63,7 @@ def check(section: Section, scope: Scope) -> CheckedGrammar:
 
 
 def _has_features(section: Section) -> bool:
-    return "file" in section.directives or any(statement.node.features for statement in section.rules)
+    return "file" in section.directives or any(statement.node.features for statement in section.marked)
 
 
 def _fields(expansion: Expansion) -> dict[str, Field]:
@@ -82,7 +82,7 @@ def _fields(expansion: Expansion) -> dict[str, Field]:
 
 def _is_weighted(section: Section) -> bool:
     start = section.directive("start")
-    choices = [found.node.rhs for found in section.rules if "[" in found.text or "(" in found.text]
+    choices = [found.node.rhs for found in section.marked if "[" in found.text or "(" in found.text]
     return bool(section.directive("normalize")) or any(
         alternative.weight
         for root in choices + ([start.node.argument] if start else [])
@@ -96,7 +96,7 @@ def _starts(expansion: Expansion) -> dict[str, Decimal]:
     """The file nearest the root that has rules or a `%start` decides."""
     section = expansion.section
     start = section.directive("start")
-    first = min(section.rules, key=lambda found: section.depths[found.path], default=None)
+    first = section.first_rule()
     if start and (first is None or section.depths[start.path] <= section.depths[first.path]):
         alternatives = start.node.argument.alternatives
         names = [name.text for name in start.names(start.node.argument)]

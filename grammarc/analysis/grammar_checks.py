@@ -36,7 +36,7 @@ class Facts(NamedTuple):
     undefined: set[str]
     empty: set[str]
     alive: set[str]  # productive, given that undefined symbols are: their own error says enough
-    corners: Relation
+    corners: Relation  # of the left-recursive symbols only, as are the units
     units: Relation
 
     def definition(self, symbol: str) -> Place:
@@ -54,12 +54,15 @@ def run(grammar: Grammar, expansion: Expansion, unsure: Unsure, narrow: Callable
     definitions = expansion.definitions
     uses = {lhs: each.uses for lhs, each in definitions.items()}
     undefined = set(grammar.starts).union(*uses.values()).difference(uses)
-    empty = properties.nullable(grammar.productions)
+    empty = properties.nullable(grammar.productions) if any(each.vanishes for each in definitions.values()) else set()
     ending = [lhs for lhs, each in definitions.items() if each.ends]
     others = [rule for each in definitions.values() if not each.ends for rule in each.live]
     alive = properties.productive(others, undefined.union(unsure.defined, ending))
-    steps = [(lhs, each.steps(empty)) for lhs, each in definitions.items() if each.uses]
-    corners, units = {lhs: own for lhs, (own, _) in steps if own}, {lhs: own for lhs, (_, own) in steps if own}
+    leads = {lhs: own for lhs, each in definitions.items() if each.uses and (own := each.steps(empty)[0])}
+    # A unit is a left corner too, so no cycle of either kind goes through any other symbol.
+    recursive = set(chain.from_iterable(graph.cyclic_components(leads)))
+    corners = {lhs: own for lhs, own in leads.items() if lhs in recursive}
+    units = {lhs: own for lhs in corners if (own := definitions[lhs].steps(empty)[1])}
     facts = Facts(grammar, expansion, unsure, uses, undefined, empty, alive, corners, units)
     facts = narrow(facts) if narrow else facts
     checks = (_undefined, _unreachable, _unproductive, _dead, _empty_repeats, _unit_cycles, _left_recursion)
@@ -126,10 +129,9 @@ def _unreachable(facts: Facts) -> Iterator[Diagnostic]:
     named = listing([f"`{start}`" for start in starts], "or")
     for symbol in lost:
         hint, fixes = "use it in a rule, remove it, or add it to `%start`", []
-        if symbol in tops:
+        if symbol in tops and (first := section.first_rule()):
             text = f"%start {write_name(symbol)}"
             hint = f"if sentences start from `{symbol}`, add `{text}`"
-            first = min(section.rules, key=lambda found: section.depths[found.path])
             if (start := section.directive("start")) and start.path == first.path:
                 fixes.append(replacement(start.place(Range(start.text.index("%"), start.node.argument.end)), text))
             else:

@@ -17,7 +17,7 @@ class _Count(NamedTuple):
 
 
 def _has_heads(section: Section) -> bool:
-    rules = (statement for statement in section.rules if HEAD in statement.text and "=" in statement.text)
+    rules = (statement for statement in section.marked if HEAD in statement.text and "=" in statement.text)
     return section.kind == "grammar" and any(_is_head(item) for rule in rules for item in nodes.walk(rule.node.rhs))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grammarc.core import library
 from grammarc.core.diagnostics import Diagnostic, Label, Place, diagnostic, replacement
 from grammarc.core.kinds import KINDS, directives_of
 from grammarc.core.text import listing, near_matches
@@ -27,6 +28,8 @@ class Section:
     place: Place
     statements: list[Statement] = field(default_factory=list)
     rules: list[Statement] = field(default_factory=list)
+    # The rules that may have a weight, a feature or a capture. A large grammar has few, so this saves passes over it.
+    marked: list[Statement] = field(default_factory=list)
     broken: list[Statement] = field(default_factory=list)
     directives: dict[str, list[Statement]] = field(default_factory=dict)
     depths: dict[str, int] = field(default_factory=dict)  # for each file, the imports that lead to it
@@ -35,6 +38,7 @@ class Section:
     lists: set[str] = field(default_factory=set)
     data: list[Data] = field(default_factory=list)  # what it trains on
     loaded: str | None = None  # the path of the model that it comes from
+    loaded_number: int = 0  # its place among that model's sections
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def add(self, statements: Sequence[Statement]) -> None:
@@ -47,6 +51,13 @@ class Section:
                 self._add_directive(statement)
             else:
                 self.rules.append(statement)
+                if "[" in (text := statement.text) or "(" in text or "=" in text or "/" in text:
+                    self.marked.append(statement)
+
+    def first_rule(self) -> Statement | None:
+        """Of the file nearest the root that has any."""
+        depths = sorted(set(self.depths.values()))
+        return next((rule for depth in depths for rule in self.rules if self.depths[rule.path] == depth), None)
 
     def writes(self, column: str) -> bool:
         return KINDS[self.kind].turn == 1 and column.removesuffix(".fields") == self.name
@@ -55,6 +66,11 @@ class Section:
     def revises(self) -> bool:
         """Whether it needs its column to be there already."""
         return self.kind in ("brill", "constraints")
+
+    @property
+    def library(self) -> str | None:
+        """The name of the standard library's file that gives all of it."""
+        return library.name_of(self.place.path) if len(self.depths) == 1 else None
 
     def report(self, found: Diagnostic) -> None:
         self.diagnostics.append(found)

@@ -9,12 +9,13 @@ Steps = dict[str, tuple[Production, int]]  # one symbol's part of a Relation
 
 
 class Definition:
-    __slots__ = ("_empty", "_steps", "dead", "ends", "live", "uses")
+    __slots__ = ("_empty", "_steps", "dead", "ends", "live", "uses", "vanishes")
 
     def __init__(self, live: list[Production], dead: list[Production]) -> None:
         self.live, self.dead = live, dead  # the dead ones have weight 0
         self.uses = {symbol: None for rule in live + dead for symbol in rule.rhs if isinstance(symbol, str)}
         self.ends = any(str not in map(type, rule.rhs) for rule in live)  # whether some rule has no nonterminal
+        self.vanishes = not all(rule.rhs for rule in live)  # whether some rule is empty
         self._empty: Set[str] | None = None
         self._steps: tuple[Steps, Steps] = ({}, {})
 
