@@ -27,6 +27,7 @@ from tests.helpers import codes, diagnostics, parser_for
         ("S -> 'a' \\;   'b' \\  # why; # more;   'c'", "a b c", "(S a b c)"),
         ("S -> 'a'  # ends in \\; T -> 'b'", "a", "(S a)"),
         ("S -> 'a'; ; # other ways;    | '#' /#/", "# #", "(S # #)"),
+        ("S->/#/ \\;  'a'", "# a", "(S # a)"),
         ("S -> 'a' |", "", "(S )"),
         ("S -> 'a'item; item -> 'b'", "a b", "(S a (item b))"),
         ("S -> A A A* A ?; A -> 'a'", "a a", "(S (A a) (A a))"),

@@ -22,7 +22,8 @@ class Batch:
         "columns",
         "confidences",
         "lattices",
-        "parts", "pins",
+        "parts",
+        "pins",
         "size",
         "spans",
         "trees",
@@ -111,6 +112,8 @@ class Batch:
     def tokens(self) -> list[Tokens]:
         if self._given:
             return [sentence.tokens for sentence in self._given]
+        if len(self.bounds) == 2:
+            return [Tokens(self.columns["word"])]
         rows = zip(self.by_sentence(self.columns["word"]), repeat(None), repeat(()), repeat(0))
         return list(map(tuple.__new__, repeat(Tokens), rows))
 

@@ -175,6 +175,8 @@ def _check_memory(length: int, needed: int) -> None:
 
 def _aligned(size: int) -> NDArray[np.float64]:
     """Uninitialised floats whose blocks do not straddle cache lines."""
+    if size < 4_096:  # finding the address would cost more than it saves
+        return np.empty(size)
     raw = np.empty(size + LANES)
     skip = -raw.__array_interface__["data"][0] // 8 % LANES
     return raw[skip : skip + size]

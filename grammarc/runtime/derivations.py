@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,13 +24,17 @@ Chain = tuple[Any, Any] | None  # a linked list, so that many derivations share 
 
 def best(grammar: GrammarTables, edges: Edges, cells: Cells) -> Derivation:
     """Empty if there is no parse."""
+    return _first(grammar, edges, cells)[0]
+
+
+def _first(grammar: GrammarTables, edges: Edges, cells: Cells) -> tuple[Derivation, bool]:
+    """The best derivation, and whether there are others."""
     room, choice = 64 * (cells.length + 8), _choices(1)
     while True:
         out = np.empty(room, np.int64)
-        written = best_derivation(grammar.arcs, edges, cells, grammar.root, choice, out)
+        written, has_others = best_derivation(grammar.arcs, edges, cells, grammar.root, choice, out)
         if written >= 0:
-            steps: Derivation = out[:written].tolist()
-            return steps
+            return out[:written].tolist(), has_others
         _check_size(room // 3)
         room *= 4
         jit.expect(room)
@@ -43,7 +47,16 @@ class Option(NamedTuple):
 
 
 def ranked(grammar: GrammarTables, edges: Edges, cells: Cells) -> Iterator[Derivation]:
-    """Every derivation, best first.
+    """Every derivation, best first."""
+    first, has_others = _first(grammar, edges, cells)
+    if first:
+        yield first
+    if has_others:
+        yield from islice(_search(grammar, edges, cells), 1, None)
+
+
+def _search(grammar: GrammarTables, edges: Edges, cells: Cells) -> Iterator[Derivation]:
+    """Finds the best derivation again, and then the others.
 
     A derivation is a sequence of choices, and the chart knows the best completion of any. So each one after
     the first follows an earlier one up to some item, takes the next option there, and the best ones after.

@@ -23,7 +23,7 @@ _HEADER = re.compile(r"(\w+)(?:\s+([^\s:#'\"<>{}→]+))?\s*:\s*(?:#.*)?")
 _DIRECTIVE = re.compile(r"\s*%\s*([\w-]*)")
 # A line without its comment. A `#` between quotes, slashes or angle brackets starts none.
 _QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"`")
-_CODE = re.compile(rf"(?:{_QUOTED}|(?<![\w>])/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
+_CODE = re.compile(rf"(?:{_QUOTED}|(?<!\w)(?<![^-]>)/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ARROW = re.compile(r"[-=–—]>|[→⟶]")
 _FEATURES = re.compile(r"""(?<![\s'"])(?:\[(?!\s*[-+]?[\d.])|/\?\w)""")  # what may be some

@@ -75,19 +75,21 @@ def list_choices(arcs: Arcs, edges: Edges, cells: Cells, node: int, start: int, 
 
 
 @Kernel
-def best_derivation(arcs: Arcs, edges: Edges, cells: Cells, root: int, best: Choices, out: Array) -> int:
-    """Writes (arc, start, end) for each step, parents first, and returns how many numbers it wrote.
+def best_derivation(arcs: Arcs, edges: Edges, cells: Cells, root: int, best: Choices, out: Array) -> tuple[int, bool]:
+    """Writes (arc, start, end) for each step, parents first. Returns how many numbers, and if there is another tree.
 
-    Items still to do wait at the far end of `out`. Returns 0 if there is no parse, and -1 if `out` is full.
+    Items still to do wait at the far end of `out`. The count is 0 if there is no parse, and -1 if `out` is full.
     """
-    written, waiting = 0, len(out) - 3
+    written, waiting, is_ambiguous = 0, len(out) - 3, False
     out[waiting], out[waiting + 1], out[waiting + 2] = root, 0, cells.length
     while waiting < len(out):
         node, start, end = out[waiting], out[waiting + 1], out[waiting + 2]
         if written + 6 > waiting:
-            return -1
-        if _choices(arcs, edges, cells, node, start, end, best) == 0:
-            return 0
+            return -1, False
+        ways = _choices(arcs, edges, cells, node, start, end, best)
+        if ways == 0:
+            return 0, False
+        is_ambiguous |= ways > 1
         arc, split = best.arc[0], best.split[0]
         out[written], out[written + 1], out[written + 2] = arc, start, end
         written += 3
@@ -98,7 +100,7 @@ def best_derivation(arcs: Arcs, edges: Edges, cells: Cells, root: int, best: Cho
         if arcs.left[arc] != EMPTY:
             waiting -= 3
             out[waiting], out[waiting + 1], out[waiting + 2] = arcs.left[arc], start, split
-    return written
+    return written, is_ambiguous
 
 
 @Kernel
