@@ -8,6 +8,7 @@ from grammarc.runtime.conditions import Conditions
 from grammarc.runtime.features import Scorer
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.dependencies import FIRST_STEP, KNOWN, MOVES, STEPS, Layout, State, parse
+from grammarc.runtime.kernels.lanes import LANES
 from grammarc.runtime.lattice import width_for
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
@@ -18,14 +19,13 @@ class Section(Stage):
         super().__init__(tables, shared)
         self.writes = list(arcs.COLUMNS)
         self._layout, self._labels = layout_of(tables), [""] * MOVES + tables.strings("labels")
-        self._base = state_for(self._layout, 0).scores
-        self._scorer = Scorer(tables, "states", Conditions(tables, shared), self._base)
+        self._scorer = Scorer(tables, "states", Conditions(tables, shared), state_for(self._layout, 0).scores)
 
     def apply(self, batch: Batch) -> None:
         state, labels = state_for(self._layout, batch.size), np.empty(batch.size, np.int64)
         jit.expect(100 * batch.size * len(state.keys))
         values, found = self._scorer.extractor.keys(batch), np.empty(len(state.keys) + 1, np.int64)
-        parse(self._layout, *self._scorer.index, self._base, values, batch.bounds, found, state, labels)
+        parse(self._layout, *self._scorer.index, np.zeros(LANES), values, batch.bounds, found, state, labels)
         batch[arcs.HEAD] = list(map(str, state.heads[: batch.size].tolist()))
         batch[arcs.DEPREL] = list(map(self._labels.__getitem__, labels.tolist()))
 

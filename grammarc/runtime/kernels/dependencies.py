@@ -7,8 +7,10 @@ sequence of legal moves ends in one tree.
 
 from typing import NamedTuple
 
-from grammarc.runtime.kernels.features import Weights, mixed, score_tokens
+from grammarc.runtime.kernels import lanes
+from grammarc.runtime.kernels.features import Weights, mixed, score, slot_of
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
+from grammarc.runtime.kernels.lanes import LANES
 
 # The moves. LEFT and ROOT make b0 the head of s0, and RIGHT makes s1 its head. A score for each comes first in a row,
 # and then a block of scores for the labels of each move that makes an arc.
@@ -169,6 +171,34 @@ def best_label(layout: Layout, state: State, move: int) -> int:
     return best
 
 
+@helper
+def _score_moves(table: Array, weights: Weights, base: Array, found: Array, state: State) -> int:
+    """Of a whole row it adds only the first block. Returns how many attributes have rows; they lead `found`."""
+    keys, count = state.keys, 0
+    for at in range(len(keys)):  # look-ups come first, so that many can wait for memory at once
+        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
+    for attribute in keys:
+        found[count] = attribute
+        count += (attribute >= 0) & (attribute < weights.dense)
+    with_rows = count
+    for attribute in keys:
+        found[count] = attribute
+        count += attribute >= weights.dense
+    for at in range(len(state.scores)):
+        state.scores[at] = 0
+    score(weights, found, 0, count, base, state.scores, 0)
+    return with_rows
+
+
+@helper
+def _score_labels(weights: Weights, found: Array, with_rows: int, low: int, high: int, scores: Array) -> None:
+    for block in range(max(LANES, low - low % LANES), high, LANES):
+        total = lanes.load(scores, block)
+        for at in range(with_rows):
+            total += lanes.load(weights.rows, found[at] * weights.width + block)
+        lanes.store(scores, block, total)
+
+
 @Kernel
 def parse(
     layout: Layout, table: Array, weights: Weights, base: Array, values: Array, bounds: Array, found: Array,
@@ -183,8 +213,10 @@ def parse(
                 make(state, SHIFT, NONE)
                 continue
             describe(layout, values, state)
-            score_tokens(table, weights, state.keys, len(state.keys), base, found, state.scores)
+            with_rows = _score_moves(table, weights, base, found, state)
             move = best_move(state)
+            if move < SHIFT:
+                _score_labels(weights, found, with_rows, layout.blocks[move], layout.blocks[move + 1], state.scores)
             make(state, move, best_label(layout, state, move))
         for token in range(first, end):
             state.heads[token] = 0 if state.heads[token] == end else state.heads[token] - first + 1

@@ -127,8 +127,8 @@ def score(weights: Weights, attributes: Array, low: int, high: int, base: Array,
             entry += 1
 
 
-@helper
-def score_tokens(
+@Kernel
+def score_keys(
     table: Array, weights: Weights, keys: Array, count: int, base: Array, found: Array, scores: Array
 ) -> None:
     """Each token's scores are `base` plus the weights of its `count` keys. `found` has room for one more key."""
@@ -145,6 +145,3 @@ def score_tokens(
         for at in range(count - back):
             found[front + at] = found[back + 1 + at]
         score(weights, found, 0, front + count - back, base, scores, token * len(base))
-
-
-score_keys = Kernel(score_tokens)
