@@ -115,6 +115,9 @@ def _templates(section: Section, scope: Scope) -> list[Template]:
 def _choices(section: Section, scope: Scope, statement: Statement) -> list[list[Read | Fixed]]:
     choices: list[list[Read | Fixed]] = []
     for node, options in zip(statement.node.factors, templates.factors(section, scope, statement)):
+        if any(isinstance(each, Read) and each.value.most_pieces for each in options):
+            hint = "take one with `piece(…, 1)`, or compare the value with something"
+            section.refuse(statement, node, "a Brill rule cannot be learnt from a value of several pieces", hint)
         choices.append([each if isinstance(each, Read) else Fixed(each, _source(statement, node)) for each in options])
         mixed = (test for each in options if isinstance(each, Logic) for test in tests_in(each))
         if any(test.value.column == section.name for test in mixed):

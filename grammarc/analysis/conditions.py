@@ -1,7 +1,7 @@
 """Values, conditions and token patterns as written, to what they mean."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
@@ -10,8 +10,9 @@ from grammarc.analysis.section import Section
 from grammarc.core import limits
 from grammarc.core.conditions import ALWAYS, FUNCTIONS, TAG, WORD, Condition, Logic, Test, Value, conjuncts, tests_in
 from grammarc.core.diagnostics import Label, diagnostic, replacement
+from grammarc.core.errors import MissingExtra
 from grammarc.core.terminals import Terminal
-from grammarc.core.text import comparable, listing, near_matches
+from grammarc.core.text import comparable, listing, near_matches, quote
 from grammarc.syntax import labelling_nodes as written
 from grammarc.syntax.labelling_nodes import Call, Combination, Comparison, Edge, Reading
 from grammarc.syntax.nodes import Choice, Name, Run, Statement
@@ -87,6 +88,7 @@ class Reader:
                     for test in tests_in(meaning):
                         self.scope.read(self.section, test.value.column, self.statement, node)
                         self.section.lists.update(each.text for each in test.targets if each.kind == "list")
+                        self.section.lists.update(test.value.lists)
                         for target in () if test.value.calls else test.targets:
                             used = Run((target,), node.start, node.end)
                             self.scope.check_label(self.section, test.value.column, self.statement, used, self.chunks)
@@ -112,8 +114,10 @@ class Reader:
             return []
         for value, _ in found[:1]:
             self.scope.read(self.section, value.column, self.statement, node.column)
+            self.section.lists.update(value.lists)
         for call in node.calls:
-            found = [(Value(v.column, (*v.calls, step)), at) for v, at in found for step in self._steps(call)]
+            steps = self._steps(call) if found else []
+            found = [(Value(v.column, (*v.calls, step)), at) for v, at in found for step in steps]
             if len(found) > _MOST_VALUES or (found and len(found[0][0].calls) > limits.NESTING):
                 self.section.report(diagnostic("too-large", "this value is too large", self.statement.place(node)))
                 return []
@@ -135,20 +139,40 @@ class Reader:
             message = f"there is no function `{name}`"
             self.section.report(diagnostic("undefined-name", message, place, hint=hint, fixes=fixes))
             return []
-        wanted = FUNCTIONS[name].parameters
+        function = FUNCTIONS[name]
+        wanted, absent = function.parameters, len(function.parameters) - len(call.arguments)
         choices = [_argument(kind, given) for kind, given in zip(wanted, call.arguments)]
-        if len(wanted) != len(call.arguments) or not all(choices):
-            hint = f"for example: {FUNCTIONS[name].example}"
+        if not 0 <= absent <= len(function.defaults) or not all(choices):
+            hint = f"for example: {function.example}"
             self.section.refuse(self.statement, call.function, f"`{name}` does not take these arguments", hint)
             return []
+        choices += ([default] for default in function.defaults[len(function.defaults) - absent :])
+        for given in call.arguments:
+            if isinstance(given, Run) and given.terminal.kind == "list":
+                self.scope.check_list(self.section, self.statement, given)
+        if function.languages:
+            choices[0] = [choices[0][0].lower()]
+            try:
+                self._check_language(call, choices[0][0], function.languages())
+            except MissingExtra as error:
+                self.section.report(diagnostic("missing-extra", str(error), place))
         return [(name, *arguments) for arguments in product(*choices)]
+
+    def _check_language(self, call: Call, language: str, known: Mapping[str, str]) -> None:
+        for given in call.arguments:
+            if isinstance(given, Run) and language not in known:
+                place = self.statement.place(given)
+                fixes = [replacement(place, quote(meant)) for meant in near_matches(language, known, 1)]
+                hint = "" if fixes else f"it has {listing(list(known), most=50)}"
+                message = f"`{call.function.text}` has no language `{language}`"
+                self.section.report(diagnostic("undefined-name", message, place, hint=hint, fixes=fixes))
 
 
 def _argument(kind: str, given: Run | range) -> list[Any]:
     if isinstance(given, range):
-        return list(given) if kind == "count" else []
+        return list(given) if kind == "count" or (kind == "size" and 0 not in given) else []
     terminal = given.terminal
-    if kind == "regex":
+    if kind == "regex" and terminal.kind != "list":
         pattern = terminal.text if terminal.kind == "regex" else re.escape(terminal.text)
         return [f"(?i){pattern}" if terminal.any_case else pattern]
     return [terminal.text] if kind == terminal.kind else []
@@ -171,7 +195,9 @@ def define(scope: Scope, section: Section, statement: Statement) -> None:
             if not pattern_named(scope, section, statement, used):
                 body = Choice([], body.start, body.end)
         meaning: Any = body
-    elif isinstance(body, Reading) and (body.calls or body.position or isinstance(reader.meaning(body.column), list | None)):
+    elif isinstance(body, Reading) and (
+        body.calls or body.position or isinstance(reader.meaning(body.column), list | None)
+    ):
         meaning = reader.values(body)
     elif isinstance(body, Reading):
         scope.lets[name.text] = scope.lets[body.column.text]
@@ -224,7 +250,7 @@ def is_impossible(condition: Condition) -> bool:
                 return True
             # A literal with more than letters in it may be a run of words.
             plain = all(t.kind == "word" and not t.any_case and t.text.isalnum() for t in test.targets)
-            if plain and test.targets and test.low == test.high:
+            if plain and test.targets and test.low == test.high and not test.value.most_pieces:
                 key = (test.value, test.low)
                 possible[key] = possible.get(key, set(test.targets)).intersection(test.targets)
     return not all(possible.values())

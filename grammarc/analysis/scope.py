@@ -18,6 +18,11 @@ class Definition(NamedTuple):
     statement: Statement
     meaning: Any  # a list of values, a condition, or the Choice of a pattern
 
+    @property
+    def is_column(self) -> bool:
+        """Whether it names one value of the token itself, which output can show."""
+        return isinstance(self.meaning, list) and len(self.meaning) == 1 and self.meaning[0][1] == range(1)
+
 
 @dataclass
 class Scope:

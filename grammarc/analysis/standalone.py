@@ -48,9 +48,12 @@ def of_statements(statements: Iterable[Statement], scope: Scope) -> Needs:
 
 
 def _body(section: Section, checked: Any) -> list[str]:
+    if getattr(checked, "features", None):  # its model holds the plain rules
+        return []
     if section.directive("file"):
         entries = [f"{Terminal('word', text, case)}{f' -> {quote(to)}' * bool(to)}" for text, case, to in checked]
-        return entries or ["# no entries"]
+        fuzzy = [f"%fuzzy {section.keyword('fuzzy')}"] * bool(section.directive("fuzzy"))
+        return fuzzy + entries or ["# no entries"]
     if len(section.depths) < 2 or section.data or section.loaded:
         return []
     # Several files add to it, and which directive holds depends on the file that each is in.

@@ -71,10 +71,23 @@ def _native(section: Section, scope: Scope, statement: Statement) -> list[Templa
             return []
         else:
             choices.append([each for option in options for each in spread(option)])
-    if prod(map(len, choices)) > MOST:
+    if prod(sum(len(_places(each)) for each in options) for options in choices) > MOST:
         section.report(diagnostic("too-large", f"this gives more than {MOST:,} templates", statement.place()))
         return []
-    return [Template(chosen, previous, statement.place()) for chosen in product(*choices) if chosen]
+    found = []
+    for chosen in product(*choices) if choices or section.kind == "classifier" else ():  # a CRF has its transitions
+        places = list(product(*map(_places, chosen)))
+        name = ascii(sorted(map(ascii, chosen))) if len(places) > 1 else ""
+        found += (Template(each, previous, statement.place(), name) for each in places)
+    return found
+
+
+def _places(factor: Factor) -> list[Factor]:
+    """A value with pieces is read at each of their places. Those templates share a name, and so their features."""
+    if not (isinstance(factor, Read) and (most := factor.value.most_pieces)):
+        return [factor]
+    column, calls = factor.value
+    return [factor._replace(value=Value(column, (*calls, ("piece", place + 1)))) for place in range(most)]
 
 
 def spread(factor: Factor) -> list[Factor]:
@@ -113,7 +126,7 @@ def _foreign(section: Section, scope: Scope, statement: Statement) -> list[Templ
             scope.read(section, column, statement, where)
             found.append(_factor(macro[1], Value(column), int(macro[2]), macro[4] or ""))
     name, kind = _MACRO.sub("%", text), text[0].lower()
-    with_previous = [False] * (kind in "u*") + [True] * (kind in "b*" and bool(found))
+    with_previous = [False] * (kind in "u*") + [True] * (kind in "b*" and (bool(found) or section.kind == "classifier"))
     return [Template(tuple(found), previous, statement.place(), name) for previous in with_previous]
 
 

@@ -93,7 +93,7 @@ class _Coder:
         by_label = isinstance(value, Value) and value.column == self._context.name
         batch = self._each_label if by_label else self._batch
         if isinstance(source, Value):
-            cells = batch.values(source)
+            cells = batch.values(Value.from_json(source, self._context.shared.lists))
             self._names[source] = [text for text in dict.fromkeys(cells) if printer.is_literal(text)]
             return Column(_coded(cells, self._names[source]), by_label)
         table = ConditionTable(self._context)

@@ -50,7 +50,7 @@ class ConditionTable:
         keys: list[Any] = []
         for target in test.targets:
             may_run = value.column not in ("tag", self._revised) and (target.kind == "list" or value == Value("word"))
-            source = self.phrase_source(target) if may_run else None
+            source = self.phrase_source(target) if may_run and not value.most_pieces else None
             if source is None or (target.kind == "word" and len(target.text.split()) == 1):
                 alone.append(target)
                 source = source and source[1:]  # its first key is the one token, which needs no search

@@ -1,23 +1,39 @@
 """Values and conditions: the one way in which every section talks about tokens."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
+from grammarc.core import limits, words
 from grammarc.core.terminals import Terminal
+from grammarc.core.text import fold
+
+BETWEEN_PIECES = "|"
+
+_REPEATED = re.compile(r"(.)(?=\1)")
 
 
 class Function(NamedTuple):
-    apply: Callable[..., str]
-    parameters: tuple[Literal["count", "regex", "word"], ...]  # after the value
+    apply: Callable[..., Any]  # gives a text, or a list of them if it has `pieces`
+    parameters: tuple[Literal["count", "size", "regex", "word", "list"], ...]  # after the value. A size is not 0
     example: str
     help: str
+    defaults: tuple[Any, ...] = ()  # of the last parameters
+    pieces: int = 0  # if it cuts a word into pieces, how many of them a tagger's template reads
+    languages: Callable[[], Mapping[str, str]] | None = None  # that its argument may name
+
+
+class Listed(Protocol):
+    @property
+    def vocabulary(self) -> words.Vocabulary: ...
 
 
 def _shape(text: str) -> str:
-    marks = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in text)
-    return re.sub(r"(.)\1+", r"\1", "".join(marks))
+    if text.isascii() and text.isalpha() and text[1:].islower():  # most words
+        return "x" if text.islower() else "Xx"
+    marks = ["X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in text]
+    return _REPEATED.sub("", "".join(marks))
 
 
 FUNCTIONS: dict[str, Function] = {
@@ -43,6 +59,47 @@ FUNCTIONS: dict[str, Function] = {
         r"replace(word, /\d/, '0')",
         "With each match of the regex, or of a literal, replaced.",
     ),
+    "fold": Function(fold, (), "fold(word)", "Case-folded, so that `Maße` and `MASSE` are equal."),
+    "unaccent": Function(words.unaccented, (), "unaccent(word)", "Without diacritics."),
+    "squeeze": Function(
+        words.squeezed, ("size",), "squeeze(word, 1)", "With no letter more than so often in a row. Default: 2.", (2,)
+    ),
+    "stem": Function(
+        words.stem,
+        ("word",),
+        "stem(word, 'german')",
+        "The Snowball stem, in lower case. Default: `'english'`; `'porter'` is Porter's first algorithm.",
+        ("english",),
+        languages=words.stem_languages,
+    ),
+    "lemma": Function(
+        words.lemma,
+        ("word",),
+        "lemma(word, 'german')",
+        "The dictionary form. Default: `'english'`.",
+        ("english",),
+        languages=words.lemma_languages,
+    ),
+    "ngrams": Function(
+        words.ngrams, ("size",), "ngrams(word, 3)", "Pieces: each run of so many characters.", (), limits.NGRAM_FEATURES
+    ),
+    "subwords": Function(
+        words.subwords, ("list",), "subwords(word, @vocab)", "Pieces: those of WordPiece.", (), limits.PIECE_FEATURES
+    ),
+    "parts": Function(
+        words.parts,
+        ("list", "regex"),
+        "parts(word, @nouns, /e?s|e?n/)",
+        "Pieces: the entries that make up a compound, with any linking letters that the regex matches left out.",
+        ("(?!)",),
+        limits.PIECE_FEATURES,
+    ),
+    "piece": Function(
+        lambda place, pieces: pieces[min(place, len(pieces)) - 1],
+        ("size",),
+        "piece(parts(word, @nouns), 1)",
+        "The piece at that place, or the last if there are fewer.",
+    ),
 }
 
 
@@ -53,13 +110,48 @@ class Value(NamedTuple):
     calls: tuple[tuple[Any, ...], ...] = ()
 
     @classmethod
-    def from_json(cls, data: Any) -> "Value":
+    def from_json(cls, data: Any, lists: Mapping[str, Listed] | None = None) -> "Value":
+        """Ready to run, with the lists that its calls name."""
         column, calls = data
-        value = cls(str(column), tuple(map(tuple, calls)))
+        value = cls(str(column), tuple(_bound(call, lists or {}) for call in calls))
         value.function()("A trial run, which finds wrong arguments at once.")
         return value
 
+    @property
+    def lists(self) -> list[str]:
+        calls = [zip(FUNCTIONS[name].parameters, arguments) for name, *arguments in self.calls]
+        return [argument for call in calls for kind, argument in call if kind == "list"]
+
+    @property
+    def most_pieces(self) -> int:
+        """How many pieces a tagger's template reads, or 0 if the value is one text."""
+        most = 0
+        for name, *_ in self.calls:
+            most = 0 if name == "piece" else max(most, FUNCTIONS[name].pieces)
+        return most
+
+    def pieces(self) -> Callable[[str], list[str]]:
+        """A function of a value that has pieces applies to each of them."""
+        steps = [(name, FUNCTIONS[name].pieces, partial(FUNCTIONS[name].apply, *rest)) for name, *rest in self.calls]
+
+        def composed(text: str) -> list[str]:
+            found = [text]
+            for name, cuts, step in steps:
+                if name == "piece":
+                    found = [step(found)]
+                elif cuts:
+                    found = step(found[0]) if len(found) == 1 else [piece for each in found for piece in step(each)]
+                else:
+                    found = list(map(step, found))
+            return found
+
+        return composed
+
     def function(self) -> Callable[[str], str]:
+        """Gives the value as a column shows it."""
+        if any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in self.calls):
+            pieces = self.pieces()
+            return lambda text: BETWEEN_PIECES.join(pieces(text))
         steps = [partial(FUNCTIONS[name].apply, *arguments) for name, *arguments in self.calls]
         if len(steps) < 2:
             return steps[0] if steps else str
@@ -70,6 +162,14 @@ class Value(NamedTuple):
             return text
 
         return composed
+
+
+def _bound(call: Any, lists: Mapping[str, Listed]) -> tuple[Any, ...]:
+    name, *arguments = call
+    given = list(zip(FUNCTIONS[name].parameters, arguments, strict=True))
+    if any(kind == "size" and not 0 < argument <= limits.OFFSET for kind, argument in given):
+        raise ValueError(call)
+    return name, *(lists[argument].vocabulary if kind == "list" else argument for kind, argument in given)
 
 
 WORD, TAG = Value("word"), Value("tag")

@@ -20,6 +20,7 @@ CODES: dict[str, Code] = {
     "missing-file": Code("error", "A file cannot be read."),
     "missing-extra": Code("error", "A library is not installed. The message gives the command."),
     "import-cycle": Code("error", "A file imports itself, directly or through others."),
+    "partly-loaded": Code("warning", "A model has more sections of one kind and name than `%load` takes from it."),
     "bad-directive": Code("error", "A directive is unknown, misplaced, repeated or wrongly filled in."),
     "bad-regex": Code("error", "A regular expression cannot be read."),
     "unsupported": Code("error", "Notation that this release does not compile."),

@@ -15,6 +15,10 @@ class LimitError(GrammarcError):
     """Input past one of the limits in the manual."""
 
 
+class MissingExtra(GrammarcError):
+    """A library that is not installed. The message gives the command."""
+
+
 class NotTrained(GrammarcError):
     """A section needs training, and the caller asked only for what is cached."""
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
 
+from grammarc.core import limits
 from grammarc.core.errors import InputError
 from grammarc.core.text import listing
 
@@ -85,6 +86,12 @@ def _whole(name: str, example: int, help: str, default: int | None, least: int, 
     return {name: Directive("number", f"%{name} {example}", help, shown, bounds=(least, most))}
 
 
+_FEATURES = {
+    "l2": Directive("number", "%l2 0.1", "The L2 penalty, CRFsuite's c2.", "1.0", bounds=(0.0, 1e6)),
+    "l1": Directive("number", "%l1 0.1", "The L1 penalty, CRFsuite's c1.", "0", bounds=(0.0, 1e6)),
+    **_whole("cutoff", 2, "Drops features that occur fewer times than this.", 1, 1, 10**6),
+}
+
 KINDS = {
     "grammar": Kind(
         "A context-free grammar, with or without weights.",
@@ -92,6 +99,9 @@ KINDS = {
         {
             "start": Directive(
                 "symbols", "%start S | Q", "The start symbols. Without it, the first rule's left side starts."
+            ),
+            "file": Directive(
+                "file", "%file 'forms.tsv'", "Adds a word, its symbol and its features from each line.", repeats=True
             ),
             "normalize": _NORMALIZE,
             "label": Directive(
@@ -107,7 +117,7 @@ KINDS = {
             "parser": Directive(
                 "keyword",
                 "%parser top-down",
-                "The strategy to check the grammar for. Results are the same under each.",
+                "The strategy that `parse --trace` shows. Results are the same under each.",
                 default="chart",
                 choices=("chart", "top-down", "shift-reduce"),
             ),
@@ -131,6 +141,7 @@ KINDS = {
         {
             "file": Directive("file", "%file 'cities.txt'", "Adds a file's entries, one a line.", repeats=True),
             "any-case": _ANY_CASE,
+            **_whole("fuzzy", 1, "Lets entries match within so many edits, where they are long enough.", 0, 0, 3),
         },
         merges=True,
         turn=-1,
@@ -175,14 +186,56 @@ KINDS = {
                 "keyword", "%algorithm perceptron", "How to train.", "lbfgs", ("lbfgs", "perceptron")
             ),
             "number": _NUMBER,
-            "l2": Directive("number", "%l2 0.1", "The L2 penalty, CRFsuite's c2.", "1.0", bounds=(0.0, 1e6)),
-            "l1": Directive("number", "%l1 0.1", "The L1 penalty, CRFsuite's c1.", "0", bounds=(0.0, 1e6)),
-            **_whole("cutoff", 2, "Drops features that occur fewer times than this.", 1, 1, 10**6),
+            **_FEATURES,
             **_whole(
                 "iterations", 50, "The most rounds. Without it, until converged; 15 for a perceptron.", None, 1, 10**5
             ),
         },
         templates="only",
+    ),
+    "classifier": Kind(
+        "Labels each token from feature templates, by counts, a decision tree or weights.",
+        "tag[-1] & tag",
+        {
+            **_TRAINED,
+            "model": Directive(
+                "keyword",
+                "%model naive-bayes",
+                "How to classify.",
+                "maxent",
+                ("most-frequent", "naive-bayes", "decision-tree", "maxent"),
+            ),
+            "number": _NUMBER,
+            **_FEATURES,
+            **_whole("iterations", 50, "The most rounds of `maxent`. Without it, until converged.", None, 1, 10**5),
+            "smoothing": Directive(
+                "method",
+                "%smoothing lidstone 0.1",
+                "What `naive-bayes` adds to each count. Without it, 0.5.",
+                choices=("laplace", "lidstone"),
+            ),
+            **_whole("depth", 20, "The most questions that a `decision-tree` asks of a token.", None, 1, 10**5),
+        },
+        templates="only",
+    ),
+    "ngram": Kind(
+        "A language model of words or characters. With one for each label, it identifies a text.",
+        "%train 'text.txt'",
+        {
+            **_TRAINED,
+            **_whole("order", 2, "The length of the n-grams.", 3, 1, limits.NGRAM_ORDER),
+            "over": Directive("keyword", "%over characters", "What is counted.", "words", ("words", "characters")),
+            "smoothing": Directive(
+                "method",
+                "%smoothing lidstone 0.1",
+                "How the model treats what it has not seen.",
+                "kneser-ney",
+                ("kneser-ney", "interpolated", "laplace", "lidstone", "held-out"),
+            ),
+            "by-file": Directive("no", "%by-file", "Trains a model for each file, whose name is its label."),
+            "any-case": Directive("no", "%any-case", "Ignores case."),
+            **_whole("cutoff", 2, "What occurs fewer times than this counts as unknown.", 1, 1, 10**6),
+        },
     ),
     "dependencies": Kind(
         "A dependency parser, trained from a treebank. It sets `head` and `deprel`.",
@@ -210,7 +263,7 @@ KINDS = {
 }
 
 # Kinds of the language that this release does not compile.
-RESERVED = ("classifier", "ngram", "vectors")
+RESERVED: tuple[str, ...] = ("vectors",)
 
 
 def directives_of(kind: str) -> dict[str, Directive]:

@@ -1,6 +1,7 @@
 """A section's conditions: which of their tests each token passes, worked out once for each distinct text."""
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 from itertools import accumulate, repeat
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +44,7 @@ class Matcher:
 
     def __init__(self, value: Value, combine: Callable[[int, int], int], nothing: int) -> None:
         self._function, self._combine, self.nothing = value.function(), combine, nothing
+        self._pieces = value.pieces() if value.most_pieces else None
         self.exact: dict[str, int] = {}
         self._folded: dict[str, int] = {}
         self._patterns: list[tuple[Callable[[str], Any], int]] = []
@@ -53,7 +55,7 @@ class Matcher:
             table[key] = self._combine(table.get(key, self.nothing), number)
         elif target.kind == "list":
             phrases = shared.lists[target.text]
-            self._patterns.append((lambda text: phrases.get([text]), number))
+            self._patterns.append((lambda text: phrases.nearest([text]), number))
         else:
             self._patterns.append((target.regex().fullmatch, number))
 
@@ -62,7 +64,11 @@ class Matcher:
         return self._function is str and not (self._folded or self._patterns)
 
     def __call__(self, text: str) -> int:
-        text = self._function(text)
+        if self._pieces:  # any of them may match
+            return reduce(self._combine, map(self._number, self._pieces(text)))
+        return self._number(self._function(text))
+
+    def _number(self, text: str) -> int:
         found = self.exact.get(text, self.nothing)
         if self._folded:
             found = self._combine(found, self._folded.get(fold(text), self.nothing))
@@ -111,14 +117,18 @@ class Conditions:
 
     def __init__(self, tables: Tables, shared: Shared) -> None:
         self.blocks: list[Block] = []
+        self.lists = shared.lists
         places: list[tuple[int, int]] = []  # of each test: its block and its bit
         for column, tests in tables.facts["tests"]:
             places += [(len(self.blocks), bit) for bit in range(len(tests))]
             read = [
-                (Value.from_json([column, calls]), [Terminal(*each) for each in targets]) for calls, targets in tests
+                (Value.from_json([column, calls], self.lists), [Terminal(*each) for each in targets])
+                for calls, targets in tests
             ]
             self.blocks.append(Block(column, read, shared))
-        self._phrases = [(Value.from_json(value), shared.phrases(source)) for value, source in tables.facts["phrases"]]
+        self._phrases = [
+            (Value.from_json(value, self.lists), shared.phrases(source)) for value, source in tables.facts["phrases"]
+        ]
         places += [(len(self.blocks) + number, 0) for number in range(len(self._phrases))]
         columns = {block.column for block in self.blocks} | {value.column for value, _ in self._phrases}
         tables.require(columns <= {"word", "tag", *tables.strings("reads")}, "tests")
@@ -132,6 +142,11 @@ class Conditions:
         self.program = (
             np.hstack([np.array([*addresses, (0, 0, 0, 0)])[code[:, 0]], code[:, 1:]]).astype(np.int32).ravel()
         )
+
+    @property
+    def sees_runs(self) -> bool:
+        """Whether a test may match several tokens at once."""
+        return any(phrases.has_runs for _, phrases in self._phrases)
 
     def entries(self, tables: Tables, entries: Any) -> NDArray[np.int32]:
         """Where conditions start in the program, checked."""

@@ -1,7 +1,7 @@
 """A section's templates and their weights, checked and arranged as the feature kernels take them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.core import limits
-from grammarc.core.conditions import Value
+from grammarc.core.conditions import FUNCTIONS, Value
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions, Memo
 from grammarc.runtime.kernels import jit
@@ -18,6 +18,7 @@ from grammarc.runtime.kernels.lanes import LANES
 from grammarc.runtime.tables import Tables
 
 Integers = NDArray[Any]
+ABSENT = 1  # the key where a word has no further piece, which is no feature
 _SMALL_TABLE = 5000  # keys
 _SIEVE = 2**20 - 1
 
@@ -30,7 +31,7 @@ class Extractor:
         templates = tables.facts[name]
         self.count, self._conditions = len(templates), conditions
         factors = [factor for _, own in templates for factor in own]
-        read = [None if isinstance(factor, int) else Value.from_json(factor[0]) for factor in factors]
+        read = [None if isinstance(factor, int) else Value.from_json(factor[0], conditions.lists) for factor in factors]
         columns: dict[str, list[Value]] = {}
         for value in dict.fromkeys(filter(None, read)):
             columns.setdefault(value.column, []).append(value)
@@ -48,6 +49,12 @@ class Extractor:
         self._columns = [
             (column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()
         ]
+        # A template over pieces comes as one for each place, all with one seed.
+        places: dict[int, list[int]] = {}
+        for number, (seed, own) in enumerate(templates):
+            if any(not isinstance(factor, int) and _is_piece(factor[0][1]) for factor in own):
+                places.setdefault(seed, []).append(number)
+        self._places = [numbers for numbers in places.values() if len(numbers) > 1]
         self._templates = Templates(
             np.array([seed | 1 for seed, _ in templates], np.int64),
             np.array([0, *accumulate(len(own) for _, own in templates)], np.int64),
@@ -56,6 +63,15 @@ class Extractor:
         )
 
     def keys(self, batch: Batch) -> Integers:
+        keys = self.keys_as_read(batch)
+        for numbers in self._places:  # a piece counts once, though a short word's last one fills the later places
+            found = np.sort(keys.reshape(-1, self.count)[:, numbers])
+            found[:, 1:][found[:, 1:] == found[:, :-1]] = ABSENT
+            keys.reshape(-1, self.count)[:, numbers] = found
+        return keys
+
+    def keys_as_read(self, batch: Batch) -> Integers:
+        """Each in its template's place, and with repeated pieces still there."""
         keys, hashes = np.empty(batch.size * self.count, np.int64), np.empty(batch.size * self._values, np.int64)
         bits = self._conditions.bits(batch) if self._has_conditions else bytearray(1)
         jit.expect(40 * len(keys))
@@ -82,8 +98,24 @@ class Extractor:
         ]
 
 
+def _is_piece(calls: Sequence[Sequence[Any]]) -> bool:
+    return bool(calls) and calls[-1][0] == "piece"
+
+
+def _functions(values: Sequence[Value]) -> list[Callable[[str], str]]:
+    """Values that pick among the same pieces cut the word only once."""
+    cuts: dict[Value, Callable[[str], list[str]]] = {}
+
+    def picking(value: Value) -> Callable[[str], str]:
+        whole, place, pick = Value(value.column, value.calls[:-1]), value.calls[-1][1], FUNCTIONS["piece"].apply
+        cut = cuts.setdefault(whole, lru_cache(1)(whole.pieces()))
+        return lambda text: pick(place, cut(text))
+
+    return [picking(value) if _is_piece(value.calls) else value.function() for value in values]
+
+
 def _pieces(values: Sequence[Value]) -> Callable[[str], bytes]:
-    functions = [value.function() for value in values]
+    functions = _functions(values)
 
     def pieces(text: str) -> bytes:
         results = [function(text) for function in functions]
@@ -165,7 +197,7 @@ class Scorer:
         """[key, target] what each key adds to a token's row of scores."""
         scores, nothing = np.empty((len(keys), len(self._base))), np.zeros(len(self._base))
         jit.expect(2 * scores.size)
-        score_keys(*self.index, keys.copy(), 1, nothing, np.empty(2, np.int64), scores.ravel())
+        score_keys(self._table_for(keys), self._weights, keys.copy(), 1, nothing, np.empty(2, np.int64), scores.ravel())
         return scores
 
     def scores(self, batch: Batch, spare: int = 0) -> NDArray[np.float64]:

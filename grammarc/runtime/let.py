@@ -9,7 +9,7 @@ from grammarc.runtime.tables import Tables
 class Section(Stage):
     def __init__(self, tables: Tables, shared: Shared) -> None:
         super().__init__(tables, shared)
-        self._value = Value.from_json(tables.facts["value"])
+        self._value = Value.from_json(tables.facts["value"], shared.lists)
 
     def apply(self, batch: Batch) -> None:
         if self._value.column in batch:  # a name that no rule uses asks nothing of the input

@@ -4,12 +4,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grammarc.core.conditions import WORD, Value
 from grammarc.core.text import comparable, fold
+from grammarc.core.words import Vocabulary
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.tables import Tables
+
+if TYPE_CHECKING:
+    from grammarc.runtime.list_fuzzy import Fuzzy
 
 TABLES = 4
 
@@ -44,6 +48,10 @@ class Phrases:
             indexes += [(table, keys, index)] * bool(keys)
         return indexes
 
+    @cached_property
+    def has_runs(self) -> bool:
+        return any(" " in key for keys in self._keys for key in keys)
+
     def matches(self, batch: Batch, value: Value = WORD) -> Iterator[tuple[int, int, Any]]:
         """Each match's start, end and payload."""
         for table, keys, lengths in self._indexes:
@@ -65,15 +73,68 @@ class Phrases:
         return None
 
 
-def open_list(tables: Tables) -> Phrases:
-    """A payload is the entry's canonical form, or "" if it has none."""
+class List(Phrases):
+    """A `list` section. A payload is the entry's canonical form, or "" if it has none and is matched exactly."""
 
-    def read() -> list[dict[str, str]]:
-        keys: list[dict[str, str]] = tables.json("entries")
-        texts = isinstance(keys, list) and all(
-            isinstance(k, dict) and set(map(type, k.values())) <= {str} for k in keys
-        )
-        tables.require(texts and len(keys) == TABLES, "entries")
+    def __init__(self, tables: Tables) -> None:
+        super().__init__(self._entries)
+        self._tables = tables
+        self._edits = tables.number("edits", 4) if "edits" in tables.facts else 0
+        self.vocabulary = Vocabulary.of(tables.name, lambda: (self._keys[0], self._keys[1]))
+
+    def _entries(self) -> list[dict[str, str]]:
+        keys: list[dict[str, str]] = self._tables.json("entries")
+        self._tables.require(isinstance(keys, list) and len(keys) == TABLES and all(map(_is_texts, keys)), "entries")
         return keys
 
-    return Phrases(read)
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        found: dict[str, str] = self._tables.json("spellings")
+        self._tables.require(_is_texts(found), "spellings")
+        return found
+
+    @cached_property
+    def _fuzzy(self) -> "list[tuple[int, Fuzzy]]":
+        if not self._edits:
+            return []
+        from grammarc.runtime.list_fuzzy import Fuzzy
+
+        return [(table, Fuzzy(keys, self._edits)) for table, keys in enumerate(self._keys) if keys]
+
+    def _meant(self, table: int, key: str) -> str:
+        return self._keys[table][key] or self._spellings.get(key, key)
+
+    def matches(self, batch: Batch, value: Value = WORD) -> Iterator[tuple[int, int, Any]]:
+        exact = super().matches(batch, value)
+        return self._with_loose(list(exact), batch, value) if self._edits else exact
+
+    def _with_loose(
+        self, exact: list[tuple[int, int, Any]], batch: Batch, value: Value
+    ) -> Iterator[tuple[int, int, Any]]:
+        yield from exact
+        taken = {(start, end) for start, end, _ in exact}
+        for table, fuzzy in self._fuzzy:
+            if table >= 2 and not batch.is_raw:
+                return
+            words = batch.values(value, table % 2 == 1)
+            for start in compress(count(), map(fuzzy.may_open, words)):
+                limit = batch.bounds[bisect_right(batch.bounds, start)]
+                for length, _, key in fuzzy.openings(map(words.__getitem__, range(start, limit))):
+                    if (start, start + length) not in taken:
+                        taken.add((start, start + length))
+                        yield start, start + length, self._meant(table, key)
+
+    def nearest(self, words: Sequence[str]) -> tuple[int, str] | None:
+        """The fewest edits that make these words an entry, and its payload."""
+        if (exact := self.get(words)) is not None:
+            return 0, exact
+        found = []
+        for table, fuzzy in self._fuzzy:
+            text = comparable(" ".join(words))
+            own = (fold(text) if table % 2 else text).split(" ")
+            found += [(edits, table, key) for length, edits, key in fuzzy.openings(own) if length == len(own)]
+        return (min(found)[0], self._meant(*min(found)[1:])) if found else None
+
+
+def _is_texts(table: Any) -> bool:
+    return isinstance(table, dict) and set(map(type, table.values())) <= {str}

@@ -7,7 +7,7 @@ from grammarc.core.fields import Captured
 from grammarc.core.numbers import number
 from grammarc.core.sentence import Tokens
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.list import TABLES, Phrases, open_list
+from grammarc.runtime.list import TABLES, List, Phrases
 from grammarc.runtime.tables import Tables
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ class Shared:
     """What a model's sections share: its lists and its tokeniser."""
 
     def __init__(self, sections: list[Tables]) -> None:
-        self.lists = {tables.name: open_list(tables) for tables in sections if tables.kind == "list"}
+        self.lists = {tables.name: List(tables) for tables in sections if tables.kind == "list"}
         self._tokens = next((tables for tables in sections if tables.kind == "tokens"), None)
         self._unbroken = [text for tables in sections for text in tables.strings("unbroken")]
         self.has_tokens = self._tokens is not None
@@ -67,8 +67,8 @@ class Field:
 
     def capture(self, tokens: Tokens, start: int, end: int) -> Captured:
         value: Any = None
-        for phrases in self._lists:
-            value = value or phrases.get(tokens.words[start:end])
+        if self._lists and (found := [near for own in self._lists if (near := own.nearest(tokens.words[start:end]))]):
+            value = min(found, key=lambda near: (near[0], not near[1]))[1]
         value = value or tokens.slice(start, end)
         if self._is_number and (figure := number(value)) is not None:
             value = figure

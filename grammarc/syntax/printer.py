@@ -66,4 +66,4 @@ def read(factor: Read) -> str:
 def _argument(kind: str, value: str | int) -> str:
     if kind == "regex":
         return "/" + re.sub(r"(\\.)|/", lambda found: found[1] or r"\/", str(value)) + "/"
-    return quote(str(value)) if kind == "word" else str(value)
+    return quote(str(value)) if kind == "word" else f"@{value}" if kind == "list" else str(value)

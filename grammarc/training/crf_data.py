@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarc.runtime.features import Integers, dense_enough, numbered
+from grammarc.runtime.features import ABSENT, Integers, dense_enough, numbered
 
 _FREQUENT = 20  # rows for rarer attributes would only crowd the cache
 
@@ -37,7 +37,7 @@ def feature_set(keys: Integers, count: int, targets: Integers, width: int, cutof
     observed = np.bincount(numbers, minlength=len(firsts))
     owner, target = attributes[firsts], targets[firsts // max(count, 1)]
     occurrences = np.bincount(owner, observed * (target >= 0), len(distinct)).astype(np.int64)
-    real = (occurrences[owner] >= cutoff) & (target >= 0)
+    real = (occurrences[owner] >= cutoff) & (target >= 0) & (distinct[owner] != ABSENT)
     owner, target, observed = owner[real], target[real], observed[real]
 
     sizes = np.bincount(owner, minlength=len(distinct))
