@@ -2,6 +2,20 @@
 
 import sys
 
-from benchmarks import agreement, crf, dependencies, editor, english, harness, hmm, parsing, rules  # noqa: F401
+from benchmarks import (  # noqa: F401  # noqa: F401
+    agreement,
+    classifier,
+    crf,
+    dependencies,
+    editor,
+    english,
+    harness,
+    hmm,
+    ngram,
+    parsing,
+    rules,
+    vectors,
+    words,
+)
 
 harness.run(sys.argv[1:])

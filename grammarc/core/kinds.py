@@ -259,11 +259,33 @@ KINDS = {
             "number": _NUMBER,
         },
     ),
+    "vectors": Kind(
+        "Documents as rows of term weights or topics.",
+        "stem(word) & word != @stop",
+        {
+            **_TRAINED,
+            "documents": Directive("keyword", "%documents files", "What a document is.", "lines", ("lines", "files")),
+            "weights": Directive(
+                "keyword", "%weights count", "Without it, TF-IDF; counts for LDA.", None, ("binary", "count", "tf-idf")
+            ),
+            "norm": Directive(
+                "keyword",
+                "%norm l1",
+                "Scales rows to length 1. Without it, `l2` for TF-IDF.",
+                None,
+                ("l2", "l1", "none"),
+            ),
+            **_whole("cutoff", 2, "Drops terms that fewer documents have.", 1, 1, 10**6),
+            "topics": Directive("method", "%topics lsa 100", "Gives so many topics instead.", None, ("lsa", "lda")),
+        },
+        templates="only",
+        turn=2,
+    ),
     "test": Kind("Examples for the section of the same name.", "accept 'bears ate'", {}, merges=True, turn=3),
 }
 
 # Kinds of the language that this release does not compile.
-RESERVED: tuple[str, ...] = ("vectors",)
+RESERVED: tuple[str, ...] = ()
 
 
 def directives_of(kind: str) -> dict[str, Directive]:

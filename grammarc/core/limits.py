@@ -15,6 +15,7 @@ NESTING = 100
 PATTERN_STATES = 50_000
 ENTRY_TOKENS = 62
 WORD_CHARACTERS = 100
+TOPICS = 2_000
 NGRAM_FEATURES = 24
 PIECE_FEATURES = 8
 NGRAM_ORDER = 12
@@ -65,6 +66,7 @@ STATED = {
     "Characters in a word that is lemmatised, cut against a list or matched loosely": f"{WORD_CHARACTERS}",
     "Character n-grams of one word that a tagger's template reads": f"{NGRAM_FEATURES}",
     "Subwords or parts of one word that a tagger's template reads": f"{PIECE_FEATURES}",
+    "Topics of a `vectors` section": f"{TOPICS:,}",
     "Memory to chunk one sentence": f"{MATCH_BYTES >> 30} GiB",
     "Tokens in a sentence to parse": f"{SENTENCE_TOKENS:,}",
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",

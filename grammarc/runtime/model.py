@@ -15,8 +15,10 @@ from grammarc.runtime.tables import Tables, reading
 
 if TYPE_CHECKING:
     from grammarc.runtime.dependency_parser import DependencyParser
+    from grammarc.runtime.language_model import LanguageModel
     from grammarc.runtime.parser import Parser
     from grammarc.runtime.tokenizer import Tokenizer
+    from grammarc.runtime.vectors import Vectorizer
 
 
 class Rule(NamedTuple):
@@ -113,6 +115,17 @@ class Model:
 
         names = [stage.name for stage in self._stages if stage.writes == list(arcs.COLUMNS)]
         return DependencyParser(self._pipeline, pick("source of dependencies", names, name))
+
+    def language_model(self, name: str | None = None) -> "LanguageModel":
+        from grammarc.runtime.language_model import LanguageModel
+
+        return LanguageModel(self._pipeline, pick("ngram section", self._names("ngram"), name))
+
+    def vectorizer(self, name: str | None = None) -> "Vectorizer":
+        from grammarc.runtime.vectors import Vectorizer
+
+        names = [own for kind, own in self.sections if kind == "vectors"]
+        return Vectorizer(self._pipeline, pick("vectors section", names, name))
 
     def _names(self, kind: str) -> list[str]:
         return [stage.name for stage in self._stages if stage.kind == kind]

@@ -18,6 +18,7 @@ from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
 
 R = TypeVar("R")
+_SPANNING = ("crf", "classifier")  # the trained kinds that give spans and confidences
 _BATCH = 200  # sentences: few enough to stay in the processor's cache
 
 
@@ -25,7 +26,7 @@ class Pipeline:
     def __init__(self, sections: list[Tables]) -> None:
         self.sections = sections
         self.shared = Shared(sections)
-        running = [tables for tables in sections if tables.kind not in ("list", "tokens")]
+        running = [tables for tables in sections if tables.kind not in ("list", "tokens", "vectors")]
         has_parser = any(tables.kind == "dependencies" for tables in running)
         self.stages: list[Stage] = [_code(tables, has_parser).Section(tables, self.shared) for tables in running]
 
@@ -95,12 +96,12 @@ class Job:
     def sentences(self, batch: Batch, columns: Iterable[str], confidence: bool = False) -> Sequence[Sentence]:
         """Of a batch that has been run."""
         # The doubts of the library's tagger would drown those of the author's own.
-        has_own = confidence and any(stage.kind == "crf" and not stage.is_library for stage in self.goals)
+        has_own = confidence and any(stage.kind in _SPANNING and not stage.is_library for stage in self.goals)
         for stage in self.goals:
             stage.finish(batch, confidence and not (has_own and stage.is_library))
         sentences = batch.sentences([name for name in columns if name in batch])
         # Rules may only be there to feed a tagger that was trained on their output, so its fields are its alone.
-        learnt = {field: stage.name for stage in self.goals if stage.kind == "crf" for field in stage.fields}
+        learnt = {field: stage.name for stage in self.goals if stage.kind in _SPANNING for field in stage.fields}
         for sentence in sentences if batch.captures else ():
             found = [c for name, own in sentence.captures.items() for c in own if learnt.get(c.name, name) == name]
             if len(batch.captures) > 1:

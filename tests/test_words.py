@@ -1,0 +1,62 @@
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nltk.stem import PorterStemmer, SnowballStemmer
+from rapidfuzz.distance import OSA
+
+import grammarc
+from grammarc.runtime.list_fuzzy import Fuzzy
+from tests.helpers import codes, diagnostics, model_for
+
+LIST = "list v:; 'un' | '##do' | '##d' | 'Arbeit' | 'Zimmer'"
+ENGLISH = "Running ponies relational hopefulness caresses"
+
+
+@pytest.mark.parametrize(
+    ("value", "words", "expected"),
+    [
+        ("squeeze(unaccent(fold(word)))", "Maße Cafééé 1000", "masse cafee 1000"),
+        ("stem(word)", ENGLISH, " ".join(map(SnowballStemmer("english").stem, ENGLISH.split()))),
+        ("stem(word, 'porter')", ENGLISH, " ".join(map(PorterStemmer("ORIGINAL_ALGORITHM").stem, ENGLISH.split()))),
+        ("stem(word, 'de')", "Häuser", SnowballStemmer("german").stem("Häuser")),
+        ("lemma(word)", "mice was", "mouse be"),
+        ("upper(ngrams(word, 2))", "cat a", "CA|AT A"),
+        ("subwords(word, @v)", "undod unx", "un|##do|##d [UNK]"),
+        ("parts(word, @v, /s/)", "Arbeitszimmer Arbeits", "Arbeit|Zimmer Arbeits"),
+    ],
+)
+def test_columns_from_a_model_file(tmp_path, value, words, expected):
+    model_for(f"%let x = {value}; {LIST}").save(tmp_path / "m.grmc")
+    assert grammarc.load(tmp_path / "m.grmc").tagger("x").tag(words) == expected.split()
+
+
+def test_a_piece_is_one_feature_anywhere_and_its_list_is_in_the_cache_key(files):
+    files({"t.txt": "undo A\n\nArbeit B\n\n" * 5})
+    source = "crf c:; %train 't.txt' word c; "
+    assert model_for(source + "ngrams(word, 2)").tagger().tag_many(["xxxdo", "itxxx"]) == [["A"], ["B"]]
+    source = f"%let x = subwords(word, @v); {source}x; list v:; "
+    keys = [model_for(source + entries).tables[1].arrays["states_keys"] for entries in ("'un' | '##do'", "'undo'")]
+    assert list(map(len, keys)) == [3, 2]
+
+
+@given(st.lists(st.text("ab", min_size=3, max_size=13), unique=True), st.text("ab", max_size=13), st.integers(1, 3))
+def test_loose_matches_are_those_of_a_full_scan(keys, word, most):
+    near = [(OSA.distance(word, key), rank, key) for rank, key in enumerate(keys)]
+    near = [each for each in near if each[0] <= min(most, (len(each[2]) - 1) // 4) * (len(word) > 3)]
+    expected = [(1, edits, key) for edits, _, key in sorted(near)[:1]]
+    assert list(Fuzzy(dict.fromkeys(keys), most).openings([word])) == expected
+
+
+def test_exact_matches_win():
+    source = "list a:; %fuzzy 1; %any-case; 'Austen' | 'Rome' | 'New York'; list b:; 'Austin'; chunk c:; X: {x=(@a|@b)}"
+    assert model_for(source)("Austin home new yrok austn")[0].fields == {"x": ["Austin", "New York", "Austen"]}
+
+
+def test_misuse(monkeypatch):
+    assert codes("%let a = stem(word, 'germn'); %let b = parts(word, @no)") == ["undefined-name"] * 2
+    assert codes("%let a = ngrams(word, 0); %let b = match(word, @v)") == ["bad-rule"] * 2
+    grammarc.core.words.lemma_languages.cache_clear()
+    monkeypatch.setitem(sys.modules, "simplemma", None)
+    assert diagnostics("%let a = lemma(word)", "missing-extra")[0].message.endswith('[lemma]"')
