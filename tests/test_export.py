@@ -194,3 +194,9 @@ def test_nltk_reads_the_same_language_and_probabilities(sides, weighted, starts)
 def test_terminals_that_nltk_lacks(rhs):
     with pytest.raises(grammarc.InputError, match="cannot be written"):
         exported(f"S -> {rhs}; list few:; 'a'", "nltk")
+
+
+def test_nltk_has_no_model_of_unknown_words(files):
+    files({"t.mrg": TREES})
+    with pytest.raises(grammarc.InputError, match=r"unknown words.*`%over tags`"):
+        exported("%train 't.mrg'", "nltk")

@@ -1,7 +1,9 @@
 """`%train` and `%load`. Checking looks for the files, but never reads a corpus."""
 
 import glob
+import os
 from pathlib import Path
+from typing import Any
 
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Data, Section
@@ -9,8 +11,8 @@ from grammarc.analysis.sources import beside, missing
 from grammarc.core import arcs, modelfile
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.errors import ModelFileError
-from grammarc.core.kinds import EVERYWHERE
-from grammarc.core.text import listing
+from grammarc.core.kinds import EVERYWHERE, directives_of
+from grammarc.core.text import listing, plural
 from grammarc.corpus.formats import READABLE, by_suffix
 from grammarc.syntax.nodes import Statement
 
@@ -20,6 +22,7 @@ _BROUGHT = {
     "penn": ["word", "tag"],
     "tagged": ["word", "tag"],
 }
+_AMOUNTS = {"lidstone": (1e-9, 1e6), "kneser-ney": (1e-9, 1)}
 _ONLY_FOR_TRAINING = (
     "format",
     "encoding",
@@ -59,6 +62,22 @@ def require_labels(section: Section) -> None:
             section.report(diagnostic("unknown-column", message, data.place, hint=hint))
 
 
+def smoothing(section: Section) -> tuple[str, float | None]:
+    """The method, and what it adds to each count or takes from it."""
+    method, statement = section.keyword("smoothing") or "", section.directive("smoothing")
+    amount, fault = statement.node.argument.figure if statement else None, ""
+    if method not in _AMOUNTS and amount is not None:
+        takers = [f"`{name}`" for name in _AMOUNTS if name in directives_of(section.kind)["smoothing"].choices]
+        fault = f"only {listing(takers, 'or')} takes a number"
+    elif method == "lidstone" or amount is not None:
+        least, most = _AMOUNTS[method]
+        if not least <= (amount or 0) <= most:
+            fault = f"`{method}` takes a number from {least:g} to {most:g}, as in `{method} 0.1`"
+    if statement and fault:
+        section.report(diagnostic("bad-directive", fault, statement.place()))
+    return method, 1.0 if method == "laplace" else amount
+
+
 def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
     written, names = statement.node.argument
     path, place = beside(statement, written.terminal.text), statement.place(written)
@@ -94,22 +113,21 @@ def check_loaded(section: Section, scope: Scope) -> None:
     settings = [found[0] for name, found in section.directives.items() if name not in (*EVERYWHERE, "load")]
     for other in section.rules[:1] + settings:
         section.refuse(other, None, "a section with `%load` is ready, and takes no rules or other directives")
-    path, place = beside(statement, statement.node.argument.terminal.text), statement.place(statement.node.argument)
+    path, place = _load_path(statement), statement.place(statement.node.argument)
     if section.kind != "grammar":
         scope.labels |= dict.fromkeys(arcs.COLUMNS if section.kind == "dependencies" else [section.name])
     try:
         header, _ = modelfile.unpack(Path(path).read_bytes())
-        facts = [s["facts"] for s in header["sections"] if (s["kind"], s["name"]) == (section.kind, section.name)]
-        if not facts:
-            raise ModelFileError(f"it has no `{section.kind} {section.name}`")
-        for name in facts[0].get("lists", ()):
+        section.loaded_number = _number(section, scope, statement, header["sections"])
+        facts = header["sections"][section.loaded_number]["facts"]
+        for name in facts.get("lists", ()):
             section.lists.add(name)
             if name not in scope.names("list"):
                 raise ModelFileError(f"its section needs the list `{name}`, which this file must define too")
-        for column in facts[0]["reads"]:
+        for column in facts["reads"]:
             scope.read(section, column, None)
-        if section.kind in ("hmm", "crf"):
-            scope.labels[section.name] = set(facts[0]["labels"])
+        if section.kind in ("hmm", "crf", "classifier"):
+            scope.labels[section.name] = set(facts["labels"])
         section.loaded = path
     except OSError as error:
         found = missing(path, error.strerror or "", place)
@@ -118,3 +136,28 @@ def check_loaded(section: Section, scope: Scope) -> None:
         section.report(found)
     except (ModelFileError, LookupError, TypeError, ValueError, AttributeError) as error:
         section.report(diagnostic("missing-file", f"cannot load {path}: {error}", place))
+
+
+def _load_path(statement: Statement) -> str:
+    return beside(statement, statement.node.argument.terminal.text)
+
+
+def _number(section: Section, scope: Scope, statement: Statement, stored: list[dict[str, Any]]) -> int:
+    """The n-th `%load` of one kind, name and file takes the n-th such section."""
+    key, path = (section.kind, section.name), _load_path(statement)
+    named = [number for number, each in enumerate(stored) if (each["kind"], each["name"]) == key]
+    offered = [number for number in named if "library" not in stored[number]["facts"]] or named[:1]
+    loads = [other.directive("load") for other in scope.sections if (other.kind, other.name) == key]
+    takers = [each for each in loads if each and os.path.realpath(_load_path(each)) == os.path.realpath(path)]
+    turn, title = takers.index(statement), f"`{section.kind} {section.name}`"
+    if not offered:
+        raise ModelFileError(f"it has no {title}")
+    if turn >= len(offered):
+        raise ModelFileError(
+            f"it has {plural(len(offered), f'{title} section')}, and this is `%load` number {turn + 1}"
+        )
+    if turn + 1 == len(takers) < len(offered):
+        message = f"{path} has {len(offered)} {title} sections, and this file loads only {len(takers)}"
+        hint = "each `%load` takes the next one, so write this section once for each"
+        section.report(diagnostic("partly-loaded", message, statement.place(), hint=hint))
+    return offered[turn]

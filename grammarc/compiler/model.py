@@ -91,7 +91,7 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
         needs.append((tables, standalone.of_section(section, checked, program.scope)))
         _add(sections, tables, section)
     for name, (statement, meaning) in program.scope.lets.items():
-        if isinstance(meaning, list) and len(meaning) == 1 and meaning[0][1] == range(1):
+        if program.scope.lets[name].is_column:
             column = meaning[0][0].column
             facts = {"value": meaning[0][0], "reads": [column] * (column in program.scope.labels), "unbroken": []}
             sections.append(Tables("let", name, facts, {"written": _written([statement], program.path)}))
@@ -105,8 +105,8 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
 def _add(sections: list[Tables], tables: Tables, section: Section) -> None:
     """A column that the library derives from another is derived again after each change to that one."""
     tables.facts.pop("library", None)  # a loaded section may have had one
-    if len(section.depths) == 1 and (name := library.name_of(section.place.path)):
-        tables.facts["library"] = name
+    if section.library:
+        tables.facts["library"] = section.library
     sections.append(tables)
     latest = {each.name: number for number, each in enumerate(sections) if KINDS[each.kind].turn == 1}
     for number in sorted(latest.values(), reverse=True):
@@ -118,11 +118,11 @@ def _add(sections: list[Tables], tables: Tables, section: Section) -> None:
 
 
 def _loaded(section: Section) -> Tables:
-    found = [each for each in read_sections(section.loaded or "") if each[:2] == (section.kind, section.name)]
+    found = read_sections(section.loaded or "")[section.loaded_number]
     if library.name_of(section.place.path):
-        rules = [(library.PREFIX + path, line, text) for path, line, text in found[0].json("written")]
-        found[0].arrays["written"] = json_array(rules)
-    return found[0]
+        rules = [(library.PREFIX + path, line, text) for path, line, text in found.json("written")]
+        found.arrays["written"] = json_array(rules)
+    return found
 
 
 def _written(statements: list[Statement], root: str) -> NDArray[np.uint8]:

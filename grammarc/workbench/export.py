@@ -28,10 +28,11 @@ def export(
     """A model, or the .grm or .grmc at a path, as text. With `section`, just that and what it needs."""
     if to not in ("grm", "nltk"):
         raise InputError(f"the notations are 'grm' and 'nltk', not {to!r}")
-    path = "model.grmc" if isinstance(model, Model) else os.fspath(model)
+    path = None
     if not isinstance(model, Model):
         from grammarc.compiler.model import compile
 
+        path = os.fspath(model)
         model = load(path) if is_model(path) else compile(path, encoding=encoding, allow=allow)
     return written(selected(of_model(model, path), to, section), to)
 
@@ -51,6 +52,11 @@ def selected(parts: list[Part], to: Notation, section: str | None) -> list[Part]
 def written(parts: list[Part], to: Notation) -> str:
     if to == "nltk":
         checked = grammar_of(parts[-1], parts)
+        if parts[-1].is_induced and checked.unknown:
+            raise InputError(
+                "a grammar induced over words guesses unknown words by their shape and suffix, which NLTK's grammars "
+                "cannot do; with `%over tags` it can be written for NLTK"
+            )
         terminals = {
             symbol for rule in checked.grammar.productions for symbol in rule.rhs if not isinstance(symbol, str)
         }
@@ -58,6 +64,7 @@ def written(parts: list[Part], to: Notation) -> str:
         return "\n".join(export_nltk.lines(checked.grammar, over_tags)) + "\n"
     main = [part for part in parts if part.kind not in ("list", "tokens", "let") and not part.is_imported]
     if main and all(part.fault for part in main):
-        kind, name, (load,), *_ = main[-1]
+        kind, name, lines, *_ = main[-1]
+        load = lines[0] if lines else "%load '….grmc'"
         raise InputError(f"{main[-1].fault}. To use it elsewhere, compile it and write `{load}` under `{kind} {name}:`")
     return "\n".join(source(parts)) + "\n"

@@ -27,7 +27,7 @@ def grammar_names(model: Model) -> list[str]:
 def spelt(model: Model, section: str | None) -> Spelt:
     name = pick("grammar", grammar_names(model), section)
     lists = [tables for tables in model.tables if tables.kind == "list"]
-    parts = of_model(Model([*lists, *(tables for tables in model.tables if tables[:2] == ("grammar", name))]), "")
+    parts = of_model(Model([*lists, *(tables for tables in model.tables if tables[:2] == ("grammar", name))]))
     checked = grammar_of(parts[-1], parts)
     entries = {tables.name: _entries(tables) for tables in lists}
     rules = [rule._replace(rhs=_tokens(rule.rhs)) for rule in checked.grammar.productions]

@@ -4,7 +4,7 @@ This is the one place that knows how written rules became the parser's productio
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ from grammarc.workbench import parts
 from grammarc.workbench.model_parts import of_model
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
+_PADDING = re.compile(r"""('(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?)|[ \t]+""")
 
 
 class Origin(NamedTuple):
@@ -53,6 +54,7 @@ class Use(NamedTuple):
     end: int
     children: list[tuple[str, int, int]]  # the written symbols and terminals below it, each with its span
     node: Tree | None  # None for a symbol that `%hide` keeps out of the tree
+    twins: Sequence[Origin]  # other rules whose features come to the same node
 
 
 class Parse(NamedTuple):
@@ -82,7 +84,9 @@ def is_training(rule: Rule) -> bool:
 
 
 def one_line(text: str) -> str:
-    return " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n")).strip()
+    """Without comments, and without the spaces that align it with its neighbours."""
+    joined = " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n"))
+    return _PADDING.sub(lambda found: found[1] or " ", joined).strip()
 
 
 def of_statement(rule: Rule) -> Origin:
@@ -108,8 +112,9 @@ class Origins:
         with self.tables.reading():
             self.symbols = [str(symbol) for symbol in self.tables.json("symbols")]  # [node] "" for the compiler's own
         self.tables.require(len(self.symbols) == len(self.section.grammar.labels), "symbols")
-        self._parts = of_model(model, "model.grmc")
+        self._parts = of_model(model)
         self._has_features = "origins" in self.tables.arrays
+        self._twins: dict[Sides, list[Origin]] = {}
         self._origins, self.alternatives, self.helpers, self.strategy = (
             self._stored() if self._has_features else self._read()
         )
@@ -177,7 +182,7 @@ class Origins:
         for symbol, rhs, *rest in found:
             origin = self.origin(symbol, tuple(rhs))
             self.tables.require(origin, "written")
-            uses.append(Use._make([origin, symbol, *rest]))
+            uses.append(Use._make([origin, symbol, *rest, self._twins.get((symbol, tuple(rhs)), ())]))
         return uses
 
     def _stored(self) -> _Written:
@@ -189,10 +194,11 @@ class Origins:
                 for home, line, column, text in stored["places"]
             ]
             symbols = [each if isinstance(each, str) else Terminal(*each) for each in stored["symbols"]]
-            origins = {
-                (str(symbols[lhs]), tuple(symbols[each] for each in rhs)): places[place]
-                for place, lhs, *rhs in stored["rules"]
-            }
+            origins: dict[Sides, Origin] = {}
+            for place, lhs, *rhs in stored["rules"]:
+                sides = (str(symbols[lhs]), tuple(symbols[each] for each in rhs))
+                if origins.setdefault(sides, places[place]) != places[place]:
+                    self._twins.setdefault(sides, []).append(places[place])
             return _Written(origins, sorted(set(places)), frozenset(stored["helpers"]), str(stored["parser"]))
 
     def _read(self) -> _Written:

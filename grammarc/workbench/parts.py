@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from grammarc.analysis import standalone
@@ -11,7 +10,7 @@ from grammarc.analysis.program import TEXT_PATH, Program, analyse
 from grammarc.analysis.standalone import Needs
 from grammarc.core.errors import InputError
 from grammarc.core.kinds import EVERYWHERE, KINDS
-from grammarc.core.text import listing, printable, quote
+from grammarc.core.text import listing, printable
 
 _OF_THE_FILE = re.compile(rf"%\s*(?:{'|'.join(EVERYWHERE)})(?![\w-])")
 
@@ -24,7 +23,7 @@ class Part(NamedTuple):
     lists: Sequence[str]
     needs: Needs
     is_induced: bool = False  # whether it is learnt with no rule written by hand
-    fault: str = ""  # why it has no text, in which case its lines load it
+    fault: str = ""  # why it has no text, in which case its lines load it, if some file holds it
 
     @property
     def is_imported(self) -> bool:
@@ -39,11 +38,6 @@ class Part(NamedTuple):
 def by_hand(statements: Iterable[str], needs: Needs) -> list[str]:
     own = needs.body if needs.body or needs.imports else statements
     return [line for line in map(str.strip, own) if not _OF_THE_FILE.match(line)]
-
-
-def loading(path: str) -> list[str]:
-    """The lines of a section that is taken from the model at `path`, or from the one compiled from it."""
-    return [f"%load {quote(Path(path).resolve().with_suffix('.grmc').as_posix())}"]
 
 
 def of_program(program: Program) -> list[Part]:
@@ -65,7 +59,10 @@ def with_context(parts: list[Part], chosen: list[Part]) -> list[Part]:
     lists: set[str] = set()
     for part in reversed(parts):
         is_tokeniser = part.kind == "tokens" and any(other.kind != "list" for other in chosen)
-        if part in chosen or is_tokeniser or part.writes & columns or (part.kind == "list" and part.name in lists):
+        # `%load` counts sections of one kind and name, so it cannot skip any.
+        is_counted = part.fault and any(other[:2] == part[:2] for other in found)
+        is_read = part.writes & columns or (part.kind == "list" and part.name in lists)
+        if part in chosen or is_tokeniser or is_counted or is_read:
             found.append(part)
             columns = columns.difference(part.writes).union(part.reads)
             lists.update(part.lists, part.needs.lists)
@@ -77,6 +74,11 @@ def source(parts: list[Part]) -> list[str]:
     lines = [*imports, *_inputs(parts), *_lets(parts)]
     sections = [part for part in parts if part.kind != "let" and not part.is_imported]
     for part in sections:
+        if part.fault and not part.lines:
+            raise InputError(
+                f"{part.fault}. The text would `%load` it, but no compiled model is known to hold it as it is now; "
+                "run `grammarc compile` first, or save the model and give that file"
+            )
         if part.writes and not part.lines:  # as a section, it would be an error
             lines += ["", f"# {part.kind} {part.name} has learnt no rules"]
             continue
