@@ -152,3 +152,11 @@ def test_its_tags_can_be_explained(cli, files):
     """This fails if english.grmc is older than the tables that a `crf` now has: run `make english`."""
     files({"a.grm": "%import english"})
     assert "<stdlib>/english_training.grm:" in cli("explain", "a.grm", "the cat").stdout
+
+
+def test_the_library_is_utf_8_whatever_the_users_encoding(files):
+    source, text = "%import english", "“It’s late,” she said — café…"
+    files({"wide.grm": source.encode("utf-16"), "narrow.grm": source})
+    expected = grammarc.compile_text(source)(text)[0].columns
+    assert grammarc.compile("wide.grm", encoding="utf-16")(text)[0].columns == expected
+    assert grammarc.compile("narrow.grm", encoding="cp1252")(text)[0].columns == expected

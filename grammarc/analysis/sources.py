@@ -54,11 +54,12 @@ class Sources:
     def text(self, path: str, asked_at: Place, diagnostics: list[Diagnostic]) -> str | None:
         if self._buffers and (text := self._buffers.get(os.path.realpath(path))) is not None:
             return text.removeprefix("\ufeff")
+        encoding = "utf-8" if library.name_of(path) else self.encoding
         try:
             with Path(path).open("rb") as stream:
                 data = stream.read(limits.SOURCE_BYTES + 1)
             # Stray bytes are kept apart, and are reported only where they are outside comments.
-            text = data[: limits.SOURCE_BYTES].decode(self.encoding, "surrogateescape")
+            text = data[: limits.SOURCE_BYTES].decode(encoding, "surrogateescape")
         except UnicodeError:
             text = "\0"
         except (OSError, ValueError) as error:
@@ -69,7 +70,7 @@ class Sources:
             diagnostics.append(diagnostic("too-large", message, asked_at))
         elif "\0" in text:
             hint = "save it as UTF-8, or name its encoding, as in --encoding utf-16"
-            diagnostics.append(diagnostic("encoding", f"{path} is not {self.encoding} text", asked_at, hint=hint))
+            diagnostics.append(diagnostic("encoding", f"{path} is not {encoding} text", asked_at, hint=hint))
         else:
             return text.removeprefix("\ufeff")
         return None
