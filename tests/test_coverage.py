@@ -35,3 +35,11 @@ def test_the_command_counts_a_corpus(cli, files):
     done = cli("test", "g.grm", "--coverage", "--corpus", "a.txt", "b.txt", "--format", "json")
     found = json.loads(done.stdout)
     assert (done.returncode, found["rules"], [each["text"] for each in found["unused"]]) == (0, 3, ["S -> 'c'"])
+
+
+def test_the_library_and_loaded_sections_are_left_out(files):
+    grammarc.compile_text("brill tag:\nNN -> Y if last").save("b.grmc")
+    source = "%import english\nbrill tag:\n%load 'b.grmc'\nlexicon tag:\n'a' -> X\nchunk c:\nC: {[upos = X]}\n"
+    files({"g.grm": source + "brill tag:\nX -> Z if first"})
+    found = grammarc.coverage("g.grm")
+    assert [each.line for each in found.unused] == [5, 7, 9] and not found.used

@@ -58,8 +58,10 @@ def measured(program: Program, model: Model, sentences: Iterable[SentenceLike]) 
     for sentence in sentences_of(sentences):
         with suppress(LimitError):
             meter.add(job_for(model, None), sentence)
-    own = [section for section, _ in program.sections if section.kind != "test"]
-    written = {each for section, tables in zip(own, model.tables) if not section.loaded for each in meter.rules(tables)}
+    # The compiler moves and repeats the library's sections, and keeps the others in order.
+    own = [section for section, _ in program.sections if section.kind != "test" and not section.library]
+    compiled = [tables for tables in model.tables if "library" not in tables.facts]
+    written = {each for section, tables in zip(own, compiled) if not section.loaded for each in meter.rules(tables)}
 
     def placed(found: Iterable[Origin]) -> list[Origin]:
         folder, kept = Path(program.path).parent, (each for each in found if not each.path.startswith(library.PREFIX))
@@ -86,7 +88,7 @@ class _Meter:
         for stage in job.stages(batch):
             if stage.kind == "grammar":
                 parses = islice(self._grammars[stage.name].parses(sentence), limits.COVERAGE_TREES)
-                self.used.update(use.origin for parse in parses for use in parse.uses)
+                self.used.update(each for parse in parses for use in parse.uses for each in (use.origin, *use.twins))
             elif stage.kind in _DECIDED and batch.size:
                 explained, part = _DECIDED[stage.kind]
                 cited = explained(stage, self._tables[stage], batch)[part]
