@@ -201,3 +201,23 @@ def test_command_line(cli, files):
     done = cli("explain", "g.grmc", "a/D b/N", "--section", "g", "--format", "json")
     assert [each["name"] for each in json.loads(done.stdout)["sections"]] == ["g"]
     assert cli("explain", "g.grmc", "a/D", "--section", "x").returncode == 2
+
+
+def test_rules_are_cited_without_their_alignment():
+    (found,) = grammarc.explain(model_for("lexicon tag:; 'a  b' | 'c'    ->   X"), "c")["sections"]
+    assert found["tokens"][0]["rule"]["text"] == "'a  b' | 'c' -> X"
+
+
+def test_a_lexicon_that_overrides_lists_only_its_own_words():
+    model = model_for("lexicon tag:; * -> N; lexicon tag:; 'b' -> V")
+    assert str(grammarc.explain(model, "a b c")).endswith(
+        "lexicon tag\n  2  b  V  'b' -> V  <text>:4\n  no entry matches the other words"
+    )
+
+
+def test_a_condition_within_a_template_is_named(files):
+    files({"t.tagged": CORPUS})
+    model = model_for("crf tag:; %train 't.tagged'; first & word; tag[-1] & last & word")
+    tokens = grammarc.explain(model, "the cat naps")["sections"][0]["tokens"]
+    features = {each["feature"] for token in tokens for each in token["features"]}
+    assert {"first is true & word = 'the'", "tag[-1] = N & last is true & word = 'naps'"} <= features

@@ -16,6 +16,7 @@ from grammarc.workbench import origins
 from grammarc.workbench.explaining.report import Data, finite, place, table
 
 _SHOWN = 5
+ANY_TOKEN = "any token"
 
 
 def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
@@ -26,20 +27,20 @@ def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
     path = [edge, *lattice.best(), edge]
     if -1 in path:
         return {"tokens": []}
-    states, posteriors = _Templates(section, tables, batch, on_edges=False), lattice.posteriors()
-    edges = _Templates(section, tables, batch, on_edges=True) if section.edges else None
+    states, posteriors = Templates(section, tables, batch, on_edges=False), lattice.posteriors()
+    edges = Templates(section, tables, batch, on_edges=True) if section.edges else None
     plain = tables.array("transitions", np.float32).reshape(edge + 1, edge + 1)
     tokens = []
-    for token, (before, label, after) in enumerate(zip(path, path[1:], path[2:])):
+    for token, (last, label, after) in enumerate(zip(path, path[1:], path[2:])):
         rival = next((int(other) for other in np.argsort(-posteriors[token], kind="stable") if other != label), label)
         found = list(states.features(token, label, rival))
-        left = f"{section.name}[-1] = {names[before]}" if before < edge else "the sentence starts here"
+        left = before(section, last)
         right = f"{section.name}[1] = {names[after]}" if after < edge else "the sentence ends here"
-        found.append(_feature(left, plain[before, label], plain[before, rival], None))
+        found.append(_feature(left, plain[last, label], plain[last, rival], None))
         found.append(_feature(right, plain[label, after], plain[rival, after], None))
-        if edges and before < edge:
-            found += edges.features(token, before * width + label, before * width + rival, f"{left} & ")
-        if edges and after < edge:
+        if edges:
+            found += edges.features(token, last * width + label, last * width + rival, f"{left} & ")
+        if edges and after < edge and section.kind == "crf":  # a classifier decides before it sees the next label
             found += edges.features(token + 1, label * width + after, rival * width + after, f"{right}, and there ")
         found = [each for each in found if each["weight"] != 0 or each["rival_weight"] != 0]
         tokens.append(
@@ -53,11 +54,17 @@ def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
     return {"tokens": tokens}
 
 
-class _Templates:
+def before(section: Section, label: int) -> str:
+    is_label = label < len(section.labels)
+    return f"{section.name}[-1] = {section.labels[label]}" if is_label else "the sentence starts here"
+
+
+class Templates:
     """Those of a section that read the previous label, or the others."""
 
     def __init__(self, section: Section, tables: Tables, batch: Batch, on_edges: bool) -> None:
         self._scorer = section.edges if on_edges and section.edges else section.states
+        self._previous = f"{section.name}[-1]"
         extractor, written = self._scorer.extractor, origins.rules(tables)
         homes = tables.indexes("template_rule", len(written))[section.states.extractor.count * on_edges :]
         self._origins = [origins.of_statement(written[homes[number]]) for number in range(extractor.count)]
@@ -67,12 +74,22 @@ class _Templates:
 
     def features(self, token: int, target: int, rival: int, prefix: str = "") -> Iterator[Data]:
         keys, scored = self._keys[token], Counter(self._scored[token].tolist())
-        for key, row, factors, origin in zip(keys.tolist(), self._scorer.weights(keys), self._readings, self._origins):
+        for template, (key, row) in enumerate(zip(keys.tolist(), self._scorer.weights(keys))):
             scored[key] -= 1
             if scored[key] < 0:  # a repeated piece, which counts once
                 continue
-            text = " & ".join(_factor(token, *factor, origin.text if len(factors) == 1 else "") for factor in factors)
-            yield _feature(prefix + (text or "any token"), row[target], row[rival], origin._asdict())
+            text, rule = self.described(token, template)
+            whole = prefix.removesuffix(" & ") if prefix and text == ANY_TOKEN else prefix + text
+            yield _feature(whole, row[target], row[rival], None if whole == ANY_TOKEN else rule)
+
+    def described(self, token: int, template: int) -> tuple[str, Data]:
+        """What the template reads at the token, and where it was written."""
+        factors, origin = self._readings[template], self._origins[template]
+        sources = [piece for piece in map(str.strip, origin.text.split("&")) if piece != self._previous]
+        if len(sources) != len(factors):  # some `&` is within a factor
+            sources = [origin.text if len(factors) == 1 else ""] * len(factors)
+        text = " & ".join(_factor(token, *factor, source) for factor, source in zip(factors, sources))
+        return text or ANY_TOKEN, origin._asdict()
 
 
 def _factor(token: int, value: Value | None, offset: int, texts: list[Any], source: str) -> str:

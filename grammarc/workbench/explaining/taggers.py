@@ -34,10 +34,12 @@ def of_lexicon(section: lexicon.Section, tables: Tables, batch: Batch) -> Data:
 
 
 def lexicon_lines(data: Data, words: list[str]) -> list[str]:
-    return table(
-        [str(number), word, label, *(cited(token["rule"]) if token["rule"] else ["no entry matches"])]
+    rows = [
+        [str(number), word, label, *cited(token["rule"])]
         for number, (word, label, token) in enumerate(zip(words, data["labels"], data["tokens"]), 1)
-    )
+        if token["rule"]
+    ]
+    return table(rows) + [f"  no entry matches {'the other words' if rows else 'any word'}"] * (len(rows) < len(words))
 
 
 def of_constraints(section: constraints.Section, tables: Tables, batch: Batch) -> Data:
