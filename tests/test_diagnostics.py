@@ -139,3 +139,19 @@ def test_classroom_mistakes_explain_themselves(rules, said):
 
 def test_a_stray_heading_hides_nothing():
     assert [found.line for found in diagnostics("S -> A; Terminal rules:; A -> 'a'; T -> X [")] == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("NP: {<DT>? <NN>}", "a chunk rule"),
+        ("  }<VBD|IN>+{", "a chunk rule"),
+        ("<NN>}{<DT>", "a chunk rule"),
+        ("import nltk", "Python"),
+        ('g = nltk.PCFG.fromstring("""', "Python"),
+        ("NP: <DT>{2} <NN>", "arrow"),
+    ],
+)
+def test_other_things_from_nltk_are_named(source, said):
+    (found,) = grammarc.check_text(source)
+    assert said in found.message

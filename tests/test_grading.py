@@ -92,3 +92,8 @@ def test_cnf(files, source, columns):
     files({"g.grm": lines(source), "cnf.grm": transformed(source, "cnf")})
     assert [each.column for each in grammarc.check_cnf("g.grm") if each.code == "not-cnf"] == columns
     assert "not-cnf" not in [each.code for each in grammarc.check_cnf("cnf.grm")]
+
+
+def test_a_folder_is_told_from_its_files(files):
+    files({"key.grm": "S -> 'a'\ntest main:\naccept 'a'", "class/a.grm": "S -> 'a'"})
+    assert "add /*" in grammarc.grade("key.grm", ["class"])[0].fault

@@ -8,6 +8,8 @@ from grammarc.syntax.nodes import Broken
 
 _CLOSERS = {"'": "'", '"': '"', "‘": "’", "’": "’", "“": "”", "”": "”", "`": "`", "/": "/", "<": ">"}
 _OTHER_ARROW = re.compile(r"::=|:=|=+>|- +>|[=:>⇒➔➝\uf0e0]|-(?=\s)")
+_CHUNK_RULE = re.compile(r"\s*+(?:[\w-]++\s*+:\s*+)?(?:<[^<>]*+>[*+?]?\s*+)*+[{}]\s*+[<({}]")
+_PYTHON = re.compile(r"\s*(?:import|from) nltk\b|.*?CFG\.fromstring\(")
 _HEADER = re.compile(r"\s*\w+[^\S\n]+\S+:\s*(?:#.*)?\Z")
 
 
@@ -25,6 +27,10 @@ def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) 
     if shown == "[" and at > first and not text[at - 1].isspace() and re.match(r"\[\s*(?:[^\W\d]|[-+?]\D)", rest):
         hint = "for a condition, put a space before it"
         return broken("features follow a symbol's name, in a grammar's rules", hint, rest.find("]") + 1 or 1)
+    if start == "grammar_rule" and _CHUNK_RULE.match(text):
+        return broken("this is a chunk rule, in a grammar", "put a header above it, such as `chunk phrases:`")
+    if start == "grammar_rule" and _PYTHON.match(text):
+        return broken("this is Python, and not a rule", "keep only the rules that stand between the quotes")
     if "ARROW" in expected and (arrow := _OTHER_ARROW.match(rest)):
         return broken(f"a rule's arrow is `->`, not `{arrow[0]}`", "", arrow.end(), "->")
     if text[:at].endswith("(") and re.match(r"\?<?[=!]", rest):

@@ -21,6 +21,8 @@ def analysed(path: str, encoding: str, allow: Iterable[str]) -> Program:
         mode = Path(path).lstat().st_mode
     except OSError as error:
         raise InputError(f"cannot read it: {(error.strerror or '').lower()}") from None
+    if stat.S_ISDIR(mode):
+        raise InputError("it is a folder; add /* for the files in it")
     if not stat.S_ISREG(mode):
         raise InputError("it is a link, which is not followed" if stat.S_ISLNK(mode) else "it is not a plain file")
     return analyse(path, encoding=encoding, allow=allow, reader=_Sealed)
