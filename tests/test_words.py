@@ -1,10 +1,13 @@
+import json
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem import PorterStemmer, SnowballStemmer
 from rapidfuzz.distance import OSA
+from tokenizers import Tokenizer
 
 import grammarc
 from grammarc.runtime.list_fuzzy import Fuzzy
@@ -47,6 +50,16 @@ def test_loose_matches_are_those_of_a_full_scan(keys, word, most):
     near = [each for each in near if each[0] <= min(most, (len(each[2]) - 1) // 4) * (len(word) > 3)]
     expected = [(1, edits, key) for edits, _, key in sorted(near)[:1]]
     assert list(Fuzzy(dict.fromkeys(keys), most).openings([word])) == expected
+
+
+def test_subwords_are_those_of_tokenizers(files):
+    entries = ["[UNK]", "a", "ab", "abc", "c", "##a", "##bc", "##b", "##ca"]
+    own = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##"}
+    own |= {"max_input_chars_per_word": 100, "vocab": {entry: number for number, entry in enumerate(entries)}}
+    files({"vocab.txt": "\n".join(entries), "peer.json": json.dumps({"version": "1.0", "model": own})})
+    peer, words = Tokenizer.from_file("peer.json"), list(map("".join, product("abc", repeat=5)))
+    expected = ["|".join(entries[number] for number in peer.encode(word).ids) for word in words]
+    assert model_for("%let x = subwords(word, @v); list v:; %file 'vocab.txt'").tagger("x").tag(words) == expected
 
 
 def test_exact_matches_win():
