@@ -12,7 +12,7 @@ from grammarc.core.diagnostics import Place
 from grammarc.core.kinds import directives_of
 from grammarc.core.text import nfc
 from grammarc.ide.workspace import View
-from grammarc.syntax.categories import Category
+from grammarc.syntax.categories import Category, readable
 from grammarc.syntax.labelling_nodes import Edge, Example, Let, Method
 from grammarc.syntax.nodes import Broken, Capture, Choice, Directive, Header, Name, Rule, Run, Statement, Weight
 from grammarc.syntax.statements import Block
@@ -39,7 +39,9 @@ _FIELDS: dict[str, Role] = {
 ARGUMENTS: dict[str, Role] = {"hide": "symbol", "label": "symbol", "input": "column", "number": "field"}
 _TYPES: dict[str, Role] = {"file": "path", "number": "number"}
 _TERMINALS: dict[str, Role] = {"list": "list", "tag": "tag", "word": "word"}
-_TREE_LABEL = re.compile(r"(?<=\()[^\s()\[]+|(?<=\]/)[^\s()\[]+")
+_TREE_LABEL = re.compile(r"\(((?:(?<=[=>])\(\d+\)|[^\s()])+)")  # with any marks of shared bundles in it
+_LABEL_NAME = re.compile(r"(?<=\()[^\[]+")
+_LABEL_NAMES = re.compile(r"(?<=[(/])(?!\d+\)|\?)[^\[\]/,]+")  # where a slash is one
 
 
 class Piece(NamedTuple):
@@ -56,8 +58,11 @@ class Piece(NamedTuple):
         return self.statement.place(self)
 
 
-def pieces(statement: Statement, block: Block) -> list[Piece]:
-    """In order. Nodes are walked by their fields, so a new kind of rule needs no code here."""
+def pieces(statement: Statement, block: Block, slashes: bool = False) -> list[Piece]:
+    """In order. Nodes are walked by their fields, so a new kind of rule needs no code here.
+
+    `slashes` says that the statement's grammar has features.
+    """
     found: list[Piece] = []
 
     def add(role: Role, text: str, start: int, end: int, defines: bool = False) -> None:
@@ -76,6 +81,8 @@ def pieces(statement: Statement, block: Block) -> list[Piece]:
                 if name.text == "label":
                     add("tag", *argument[0])
                     argument = argument[1:]
+                if name.text == "start" and slashes:
+                    stack.append((readable(statement.text), role))
                 usual = _TYPES.get(directives_of(block.kind)[name.text].argument, "keyword")
                 stack.append((argument, ARGUMENTS.get(name.text, usual)))
             case Let(name, body):
@@ -85,7 +92,8 @@ def pieces(statement: Statement, block: Block) -> list[Piece]:
                 stack += [(words, "keyword"), (sentence, "word")]
                 if isinstance(expected, Name) and expected.text.startswith("("):
                     for label in _TREE_LABEL.finditer(statement.text, expected.start, expected.end):
-                        add("symbol", nfc(label[0]), *label.span())
+                        for part in (_LABEL_NAMES if slashes else _LABEL_NAME).finditer(statement.text, *label.span()):
+                            add("symbol", nfc(part[0]), *part.span())
             case Name():
                 add(role, *node, isinstance(statement.node, Rule) and node is statement.node.lhs)
             case Run(symbols=[str(), *_]):
@@ -141,7 +149,12 @@ def piece_at(view: View, cursor: Cursor) -> Piece | None:
         return None
     offset = sum(len(line) + 1 for line in statement.text.split("\n")[: cursor[0] - statement.line]) + cursor[1] - 1
     statement = _reread(view.program).get(statement[:2], (statement,))[0]
-    return next((each for each in reversed(pieces(statement, block)) if each.start <= offset <= each.end), None)
+    own = pieces(statement, block, _has_features(view.program, block))
+    return next((each for each in reversed(own) if each.start <= offset <= each.end), None)
+
+
+def _has_features(program: Program, block: Block) -> bool:
+    return bool(getattr(section_of(program, block)[1], "features", None))
 
 
 def _reread(program: Program) -> dict[tuple[str, int], tuple[Statement, Block]]:
@@ -187,6 +200,6 @@ def occurrences(program: Program, piece: Piece) -> list[Piece]:
         for statement, block in (({each[0][:2]: each for each in written} | reread).values() if reread else written)
         # A name may be spelt otherwise only with escapes, or outside ASCII.
         if text in statement.text or "\\" in statement.text or not statement.text.isascii()
-        for other in pieces(statement, block)
+        for other in pieces(statement, block, "/" in statement.text and _has_features(program, block))
         if other.text == text and meaning(program, other) == wanted
     ]
