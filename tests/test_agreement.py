@@ -157,6 +157,10 @@ def test_the_sum_check_speaks_of_the_written_symbol():
         ("S[F=a G=b] -> 'a'", "syntax", "expected a comma"),
         ("S[F] -> 'a'", "syntax", "`F` needs a value"),
         ("S[F=] -> 'a'", "syntax", "expected a value for `F`"),
+        ("S -> A [F=?x] A[F=?x]; A[F=u] -> 'a'", "syntax", "features must touch a symbol's name"),
+        ("S -> A [F=?x] A [F=?x]; A[F=u] -> 'a'", "syntax", "features must touch a symbol's name"),
+        ("S -> 'a'[+F]", "syntax", "features must touch a symbol's name"),
+        ("S [F=u] -> 'a'", "syntax", "features must touch a symbol's name"),
         ("S[F=a, F=b] -> 'a'", "syntax", "`F` is given twice"),
         ("%let x = A[F=b]; S -> 'a'", "syntax", ""),
         ("S -> Nn[F=b]; S -> N; N[F=b] -> 'a'", "undefined-symbol", "`Nn` has no rule"),
@@ -247,3 +251,56 @@ def test_the_example_is_clean_and_exports_to_the_same_trees():
     assert grammarc.check(GERMAN) == []
     model, sentence = grammarc.compile(GERMAN), "wir sehen den kleinen alten Hund mit dem Kind"
     assert trees(grammarc.compile_text(export(model)).parser(), sentence) == trees(model.parser(), sentence) != []
+
+
+def test_features_after_a_space_get_a_hint():
+    (found,) = diagnostics("S -> N [NUM=sg]; N[NUM=sg] -> 'a'")
+    assert "must touch a symbol's name" in found.hint
+
+
+def test_a_slip_after_a_slash_is_mended():
+    source = "S -> NP A/NPP; A/NP -> 'a'; NP[+F] -> 'b'"
+    (found,) = diagnostics(source, "unknown-feature")
+    assert fixed(source, found.fixes[0]).startswith("S -> NP A/NP\n")
+    assert codes("S -> NP A/NQ; A/NQ -> 'a'; NP[+F] -> 'b'") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "label"),
+    [
+        ("S -> N[NUM=n]; N[NUM=sg] -> 'a'; N[NUM=pl] -> 'b'", "nothing is a `N[NUM=n]`; its `NUM` is pl or sg"),
+        ("S -> A; A[+F]/S -> 'a'", "nothing is a `A` without a slash"),
+    ],
+)
+def test_a_dead_rule_is_told_what_there_is(source, label):
+    assert [found.label for found in diagnostics(source, "dead-rule")] == [label]
+
+
+def test_numbers_are_compared_by_value():
+    assert parser_for("S -> N[P=1]; N[P=01] -> 'a'").accepts("a")
+
+
+def test_nesting_that_the_search_never_meets_raises_nothing_else():
+    assert parser_for("%start S[A=?x, B=[C=?x]]; S[A=?y, B=?y] -> 'a'").accepts("a")
+    assert "too-large" in codes("%start S" + "/A" * 12 + "; S[+F] -> 'a'")
+    parser = parser_for("%start A; A[F=[G=?x]] -> B A[F=?x]; A[F=u] -> 'a'; B -> C[+Q]; C[-Q] -> 'c'")
+    with pytest.raises(grammarc.NoParse):
+        parser.parse("c " * 12 + "a")
+
+
+def test_a_clash_of_slashes_shows_them():
+    with pytest.raises(grammarc.NoParse, match="`c` is /C, but `S` needs /B there"):
+        parser_for("S[+F] -> A/B; A/B -> 'b'; A/C -> 'c'").parse("c")
+
+
+def test_word_forms_load_as_a_spreadsheet_saves_them(tmp_path):
+    forms = '"# word"\t"symbol"\n"dog"\t"N"\t"NUM=sg, +COUNT"\t""\n""\t""\n""""\tP\n"\tP\t+BARE\n'
+    (tmp_path / "forms.tsv").write_text(forms)
+    (tmp_path / "g.grm").write_text("%file 'forms.tsv'\nS -> N P")
+    assert trees(grammarc.compile(tmp_path / "g.grm").parser(), ["dog", '"']) == [
+        '(S (N[+COUNT,NUM=sg] dog) (P "))',
+        '(S (N[+COUNT,NUM=sg] dog) (P[+BARE] "))',
+    ]
+    (tmp_path / "forms.tsv").write_text("word\tsymbol\tfeatures\n" + forms)
+    (found,) = grammarc.check(tmp_path / "g.grm")
+    assert found.hint == "features look like NUM=sg, +AUX or -AUX; a heading needs a # before it"

@@ -10,6 +10,8 @@ from grammarc.ide import navigation
 from grammarc.ide.workspace import Workspace
 from grammarc.syntax.formatter import format_text
 from grammarc.syntax.lexer import GrmLexer
+from grammarc.workbench.coverage import coverage
+from grammarc.workbench.diff_search import shortest_difference
 from grammarc.workbench.origins import Origins
 from tests.helpers import lines, model_for
 from tests.ide.test_features import answer, applied, offers, renamed, said
@@ -99,3 +101,45 @@ def test_the_formatter_and_the_highlighter_leave_features_whole():
     assert format_text(source) == "S[-INV]/?x -> NP[AGR=[A=?a,B='#']] VP/?x | V[+AUX]/NP S/NP\n"
     assert format_text(GERMAN.read_text("utf-8")) == GERMAN.read_text("utf-8")
     assert not {kind for kind, _ in GrmLexer().get_tokens(source)} & {Error, String.Regex}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "%start S/NP\nS/?x -> 'a' ‸NP/?x\nNP/NP ->\ntest main:\n  'a' -> (S/NP a (NP/NP ))",
+        "%start S[+A]/‸NP | NP\nS[+A]/NP -> 'a'\nNP -> 'b'",
+        "S[+A] -> 'a' S/NP\nS/NP -> NP\nNP -> 'b'\ntest main:\n  'a b' -> (S[+A] a (S/‸NP (NP b)))",
+        "S[+A] -> ‸NP\nNP -> 'b'\ntest main:\n  'b' -> (S[F=(1)[Q=v],G->(1)]/S/NP (NP b))",
+    ],
+)
+def test_rename_reaches_every_name_after_a_slash(source):
+    assert answer(source, renamed) == source.replace("‸", "").replace("NP", "New")
+
+
+def test_rename_leaves_a_slash_in_a_plain_name():
+    source = "%start S/NP\nS/NP -> ‸NP\nNP -> 'b'\ntest main:\n  'b' -> (S/NP (NP b))"
+    assert answer(source, renamed) == "%start S/NP\nS/NP -> New\nNew -> 'b'\ntest main:\n  'b' -> (S/NP (New b))"
+
+
+def test_coverage_credits_every_rule_that_gives_the_tree(tmp_path):
+    (tmp_path / "g.grm").write_text(lines("S -> N | N[NUM=pl] | N[NUM=sg]; N[NUM=pl] -> 'dogs'; N[NUM=sg] -> 'dog'"))
+    unused = coverage(tmp_path / "g.grm", ["dogs"]).unused
+    assert [each.text for each in unused] == ["S -> N[NUM=sg]", "N[NUM=sg] -> 'dog'"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "by", "wanted"),
+    [
+        ("N[NUM=?n];", "N;", "acceptance", "gained"),
+        ("Det -> 'the'", "Det[NUM=sg] -> 'the'", "acceptance", "lost"),
+        ("Det -> 'the'", "Det[+DEF] -> 'the'", "all", "trees"),
+        ("Det -> 'the'", "Det[+DEF] -> 'the'", "acceptance", None),
+        ("?n", "?number", "all", None),
+    ],
+)
+def test_diff_sees_what_a_feature_changes(old, new, by, wanted):
+    models = model_for(NUMBER), model_for(NUMBER.replace(old, new))
+    found = shortest_difference(*models, by=by).difference
+    assert (found and found.change) == wanted
+    if wanted in ("gained", "lost"):
+        assert [each.parser().accepts(found.sentence) for each in models] == [wanted == "lost", wanted == "gained"]

@@ -62,6 +62,18 @@ def misspelt(rules: Sequence[Statement]) -> Iterator[Diagnostic]:
             meant = near_matches(text, sorted(has.get(symbol, ())), 1)
             message = f"no rule gives `{symbol}` the feature `{text}`, so any value fits"
             yield _slip(message, statement, name, meant[0] if meant else "")
+    yield from _misspelt_gaps(rules, defined)
+
+
+def _misspelt_gaps(rules: Sequence[Statement], defined: set[str]) -> Iterator[Diagnostic]:
+    """A name after a slash needs no rule, so only one that is written nowhere else is suspect."""
+    gaps = [(statement, gap) for statement in rules for category in statement.node.features for gap in category.gaps]
+    counts = Counter(gap.text for _, gap in gaps)
+    known = sorted(defined.union(text for text, count in counts.items() if count > 1))
+    suspects = [(statement, gap) for statement, gap in gaps if counts[gap.text] == 1 and gap.text not in defined]
+    for statement, gap in suspects[:_MOST_SUGGESTIONS]:
+        for meant in near_matches(gap.text, known, 1):
+            yield _slip(f"`{gap.text}` after the slash looks misspelt", statement, gap, meant)
 
 
 def _slip(message: str, statement: Statement, name: Name, meant: str) -> Diagnostic:
@@ -107,10 +119,21 @@ def never_unify(expansion: FeatureExpansion, found: Found) -> Iterator[Diagnosti
                 yield diagnostic("dead-rule", "this rule can never unify", statement.place(where), label=label)
 
 
+def _others(pattern: str, child: Head, found: Found) -> str:
+    """What there is instead, where one value or a missing slash is to blame."""
+    if child not in found.bundles:
+        return f" {'with' if child.slashed else 'without'} a slash"
+    for path, atom in bundles.atoms(pattern).items():
+        values = {bundles.atoms(bundle).get(path, atom) for bundle in found.bundles[child]}
+        if atom not in values and path[-1] != bundles.NAME:
+            return f"; its `{path[-1]}` is {listing(sorted(values), 'or')}"
+    return ""
+
+
 def _why(patterns: Patterns, children: list[Head], found: Found) -> str:
     for pattern, child in zip(patterns[1:], children):
         own = found.bundles.get(child, ())
-        if not any(bundles.match(pattern, bundle) for bundle in own):
-            return f"nothing is a `{child.name}{bundles.shown(pattern)}`"
+        if not any(bundles.fits(pattern, bundle) for bundle in own):
+            return f"nothing is a `{child.name}{bundles.shown(pattern)}`{_others(pattern, child, found)}"
     shared = Counter(name for pattern in patterns[1:] for name in sorted(bundles.variables_of(pattern)))
     return f"its symbols never agree on {listing([f'`?{name}`' for name, count in shared.items() if count > 1])}"

@@ -4,6 +4,7 @@ A helper symbol gets a feature for each variable inside it, so `Adj[AGR=?a]*` ag
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -49,7 +50,9 @@ Family = dict[Patterns, Source]
 
 
 def category_at(statement: Statement, start: int) -> Category | None:
-    return next((each for each in getattr(statement.node, "features", ()) if each.start == start), None)
+    own: Sequence[Category] = getattr(statement.node, "features", ())
+    at = bisect_left(own, start, key=lambda each: each.start)
+    return own[at] if at < len(own) and own[at].start == start else None
 
 
 class _HelperNames(Names):

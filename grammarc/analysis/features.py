@@ -69,7 +69,7 @@ class Features:
         first, start = min(section.rules, key=lambda each: section.depths[each.path]), section.directive("start")
         written = [(first.node.lhs, category_at(first, first.node.lhs.start))]
         if start and section.depths[start.path] <= section.depths[first.path]:
-            own = {each.start: each for each in categories.scan(start.text)}
+            own = {each.start: each for each in categories.readable(start.text)}
             written = [(name, own.get(name.start)) for name in start.names(start.node.argument)]
         found: dict[Head, list[str]] = {}
         for name, category in written:
@@ -104,7 +104,7 @@ class Features:
 
     def _sentences(self, head: Head) -> list[str]:
         own = sorted(self._found.bundles.get(head, ()))
-        return [bundle for bundle in own if any(bundles.match(pattern, bundle) for pattern in self.starts[head])]
+        return [bundle for bundle in own if any(bundles.fits(pattern, bundle) for pattern in self.starts[head])]
 
     def _with_real_cycles(self, facts: Facts) -> Facts:
         """`X[BAR=1] -> X[BAR=0]` is no cycle. Only the rules that may be part of one are expanded to see."""

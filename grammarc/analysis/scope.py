@@ -56,6 +56,8 @@ class Scope:
             return
         known = sorted({"word", "tag", *self.labels, *self.inputs, *self.trained_on, *self.lets})
         hint = f"if the input brings it, add `%input {column}`; here there are {listing(known)}"
+        if section.kind == "grammar" and column.isupper():
+            hint = f"for a feature, the [ must touch a symbol's name; for a column, {hint}"
         fixes = [replacement(place, meant) for meant in near_matches(column, known, 1) if statement]
         section.report(diagnostic("unknown-column", f"there is no column `{column}`", place, hint=hint, fixes=fixes))
 

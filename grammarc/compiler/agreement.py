@@ -90,9 +90,10 @@ def _origins(checked: CheckedGrammar, features: Features, context: Context) -> d
             rows.append((numbers[source.statement[:2]], place.line, place.column, _text(source)))
     symbols: dict[Symbol, int] = {}
     rules = [
-        [places[id(sources[0])], *[symbols.setdefault(symbol, len(symbols)) for symbol in (lhs, *rhs)]]
+        [places[id(source)], *[symbols.setdefault(symbol, len(symbols)) for symbol in (lhs, *rhs)]]
         for lhs, rhs, _ in checked.grammar.productions
-        if lhs not in checked.helpers and (sources := features.plain.sources.get((lhs, rhs)))
+        if lhs not in checked.helpers
+        for source in features.plain.sources.get((lhs, rhs), ())
     ]
     helpers, parser = sorted(checked.helpers), context.section.keyword("parser")
     return {"places": rows, "symbols": list(symbols), "rules": rules, "helpers": helpers, "parser": parser}

@@ -114,6 +114,11 @@ def match(pattern: str, bundle: str) -> str | None:
     return _dump(variables) if _unify(_load(pattern, variables), _load(bundle, {})) else None
 
 
+def fits(pattern: str, bundle: str) -> bool:
+    """Unlike `match`, it is content with a result that holds itself."""
+    return _unify(_load(pattern, {}), _load(bundle, {}))
+
+
 @lru_cache(_CACHED)
 def join(first: str, second: str, kept: frozenset[str]) -> str | None:
     """The unification of two bundles, with only the kept features. None if they clash."""

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from grammarc.core import bundles
-from grammarc.core.agreement import Patterns, automaton
+from grammarc.core.agreement import Patterns, TooMany, automaton
 from grammarc.core.sentence import Tokens
 from grammarc.core.text import listing
 from grammarc.core.tree import Tree
@@ -47,8 +47,11 @@ class Disagreement:
         ranked = derivations.ranked(self._bare, edges, chart.best_chart(self._bare, edges))
         trees = (derivations.tree_of(self._bare, each, tokens) for each in islice(ranked, _MOST_TREES))
         with self._tables.reading():
-            clashes = min(map(self._clashes, trees), key=len, default=[])
-            return [_told(clash) for clash in clashes[:_MOST_CLASHES]]
+            try:
+                clashes = min(map(self._clashes, trees), key=len, default=[])
+                return [_told(clash) for clash in clashes[:_MOST_CLASHES]]
+            except (TooMany, bundles.TooDeep):  # above a clash, rules combine in ways that the compiler never saw
+                return []
 
     def _clashes(self, root: Tree) -> list[_Clash]:
         clashes = []
@@ -111,12 +114,14 @@ def _conflicts(rule: Patterns, position: int, bundle: str, guilty: dict[int, lis
 
 
 def _values(bundle: str, paths: set[bundles.Path]) -> str:
-    """A value that is a word speaks for itself, and any other needs its feature."""
-    return " ".join(
-        atom + path[-1] if atom in ("+", "-") else atom if atom[0].isalpha() else f"{path[-1]}={atom}"
-        for path, atom in bundles.atoms(bundle).items()
-        if path in paths
-    )
+    return " ".join(_value(path, atom) for path, atom in bundles.atoms(bundle).items() if path in paths)
+
+
+def _value(path: bundles.Path, atom: str) -> str:
+    """One that is a word speaks for itself, and any other needs its feature."""
+    if path[-1] == bundles.NAME:
+        return f"/{atom}" if path[-2] == bundles.SLASH else atom
+    return atom + path[-1] if atom in ("+", "-") else atom if atom[0].isalpha() else f"{path[-1]}={atom}"
 
 
 def _quoted(words: list[str]) -> str:

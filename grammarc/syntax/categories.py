@@ -12,7 +12,7 @@ from grammarc.core import bundles, limits
 from grammarc.core.text import nfc, quote
 from grammarc.syntax import nodes, plain
 from grammarc.syntax.builder import Unreadable, refuse
-from grammarc.syntax.nodes import Choice, Item, Name, Rule, Run
+from grammarc.syntax.nodes import Broken, Choice, Item, Name, Rule, Run
 from grammarc.syntax.spelling import read_literal, read_name
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[‘’](?:[^‘’'\n]|[’'](?=\w))*[’']|[“”„][^“”"\n]*[“”"]"""
@@ -27,6 +27,7 @@ _SURE = re.compile(r"\[|/\?")
 _GAP = re.compile(r"(?:[\s\\]|#.*)*")
 _FEATURE = re.compile(rf"([-+]?)({_LETTER}+(?:[-.]{_LETTER}+)*)")
 _VALUE = re.compile(rf"\?\w+|{_QUOTED}|-?{_LETTER}+(?:-{_LETTER}+)*|[-+]")
+_DETACHED = re.compile(r"\[\s*[-+][^\W\d]|\[[^\]]*=\s*\?\w")  # no condition looks like this
 _TRUTHS = {"True": "+", "False": "-"}
 
 
@@ -65,7 +66,7 @@ def read(source: str, parse: Callable[[str], Any], slashes: bool = False) -> Any
     except Unreadable as error:
         return error.args[0]
     if not any(slashes or _SURE.search(source, each.name.end, each.end) for each in found):
-        return parse(source)
+        return _explained(parse(source), source)
     pieces, done = list[str](), 0
     for each in found:
         pieces += source[done : each.name.end], " " * (each.end - each.name.end)
@@ -73,7 +74,7 @@ def read(source: str, parse: Callable[[str], Any], slashes: bool = False) -> Any
     bare = "".join(pieces) + source[done:]
     node = plain.rule(bare) or parse(bare)
     if not isinstance(node, Rule):
-        return node
+        return _explained(node, bare)
     ends = {each.name.end: each.end for each in found}
     for choice in [item for item in nodes.walk(node.rhs) if isinstance(item, Choice)]:
         choice.alternatives[:] = [
@@ -83,6 +84,16 @@ def read(source: str, parse: Callable[[str], Any], slashes: bool = False) -> Any
             for each in choice.alternatives
         ]
     return Rule(node.lhs, node.rhs._replace(end=node.rhs.alternatives[-1].end), tuple(found))
+
+
+def _explained(node: Any, bare: str) -> Any:
+    """Features that do not touch a symbol's name are read as a condition, whose faults would mislead."""
+    for number, piece in enumerate(_PIECE.finditer(bare) if isinstance(node, Broken) else ()):
+        is_here = piece.start() <= node.start < piece.end() and _OPENS.match(piece[0])
+        if is_here and (number == 1 or _DETACHED.match(piece[0])):
+            hint = "write N[NUM=sg], with no space; a word or a group takes no features"
+            return Broken("syntax", "features must touch a symbol's name", *piece.span(), hint)
+    return node
 
 
 def _apart(item: Item, bare: str) -> list[Item]:
@@ -100,6 +111,14 @@ def scan(source: str) -> list[Category]:
             found.append(Reader(source, at).category(Name(read_name(piece[0]), *piece.span())))
             at = found[-1].end
     return found
+
+
+def readable(source: str) -> list[Category]:
+    """As `scan`, but none for a statement that `read` finds fault with."""
+    try:
+        return scan(source)
+    except Unreadable:
+        return []
 
 
 def name_at(source: str, at: int) -> Name | None:
@@ -169,9 +188,8 @@ class Reader:
         if self.source.startswith("->", self.at):
             raise self._unsupported("numbered references")
         if mark != "=":
-            hint = (
-                f"write {feature.text}=value, +{feature.text} or -{feature.text}; a condition takes a space before it"
-            )
+            hint = "features look like NUM=sg, +AUX or -AUX"
+            hint += "; a condition takes a space before it" if "[" in self.source[: feature.start] else ""
             raise refuse("syntax", f"`{feature.text}` needs a value", feature.start, feature.end, hint)
         self.at += 1
         if (mark := self._next()) == "<":
@@ -209,7 +227,9 @@ class Reader:
 
 
 def _atom(source: str) -> str:
-    """`sg` and `'sg'` are one value, but `3` and `'3'` are two, as in NLTK."""
+    """`sg` and `'sg'` are one value, and so are `3` and `03`, but `3` and `'3'` are two, as in NLTK."""
+    if source.isascii() and source.isdigit():
+        return source.lstrip("0") or "0"
     if source[0] not in "'\"‘’“”„":
         return _TRUTHS.get(source) or nfc(source)
     text = read_literal(source)

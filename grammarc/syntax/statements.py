@@ -26,7 +26,8 @@ _QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"`")
 _CODE = re.compile(rf"(?:{_QUOTED}|(?<!\w)(?<![^-]>)/(?:[^/\\]|\\.)+/|<[^<>]*>|[‘“][^’”]*[’”]|[^#])*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ARROW = re.compile(r"[-=–—]>|[→⟶]")
-_FEATURES = re.compile(r"""(?<![\s'"])(?:\[(?!\s*[-+]?[\d.])|/\?\w)""")  # what may be some
+# What may be features, even ones that stand apart from their symbol.
+_FEATURES = re.compile(r"""(?<![\s'"])(?:\[(?!\s*[-+]?[\d.])|/\?\w)|\[[-+][^\W\d]|=\?\w|\A\s*\w+\s+\[""")
 _BLANK = " \t\u200b\ufeff"
 
 
@@ -184,6 +185,10 @@ def _node(kind: str, source: str) -> Any:
 
 def without_features(kind: str, source: str) -> Any:
     if "%" not in source or not (found := _DIRECTIVE.match(source)):
+        if kind == "ngram":
+            hint = "its text comes from a file, as in %train 'text.txt'"
+            start = len(source) - len(source.lstrip())
+            return Broken("syntax", "an `ngram` section has only directives", start, len(source), hint)
         is_template = KINDS[kind].templates == "only" or (KINDS[kind].templates and not _ARROW.search(source))
         return _parse("template_rule" if is_template else f"{kind}_rule", source)
     name, known = Name(found[1], *found.span(1)), directives_of(kind)
