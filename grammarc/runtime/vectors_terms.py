@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, count, repeat
+from itertools import accumulate, chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from grammarc.runtime.conditions import Conditions, Memo
 from grammarc.runtime.pipeline import Job, Pipeline
 from grammarc.runtime.tables import Tables
 
+_FEW = 20  # documents, too few to share many words
 _GROUP = 4_000_000  # characters counted at once
 
 
@@ -29,7 +30,9 @@ class Terms:
         ]
         self._entries = self._conditions.entries(tables, [entry for _, entry, _ in tables.facts["templates"]])
         read = [each for reads, _ in self._templates for each in reads]
-        self._pieces = {value: Memo(value.pieces()) for value, _ in read}
+        self._pieces: dict[Value, Memo[Any]] = {
+            value: Memo(value.pieces() if value.most_pieces else value.function()) for value, _ in read
+        }
         chunked, columns = {chunks[0] for _, chunks in self._templates if chunks}, tables.strings("reads")
         goals = [stage for stage in pipeline.stages if stage.name in chunked and stage.kind == "chunk"]
         tables.require(len(goals) == len(chunked) and read and all(reads for reads, _ in self._templates), "templates")
@@ -51,7 +54,7 @@ class Terms:
         return found
 
     def _of_group(self, documents: list[Any], terms: dict[str, int], grow: bool) -> Any:
-        if not (self._is_local and len(documents) > 1 and all(isinstance(each, str) for each in documents)):
+        if not (self._is_local and len(documents) > _FEW and all(isinstance(each, str) for each in documents)):
             return self._counted(documents, terms, grow)
         # No term depends on its neighbours, so each distinct run between spaces is tokenised only once.
         runs = [each.split() for each in documents]
@@ -60,21 +63,30 @@ class Terms:
         return uses @ self._counted(distinct, terms, grow)
 
     def _sentences(self, document: Any) -> list[Sentence]:
-        tokenizer = self._pipeline.shared.tokenizer
         if isinstance(document, str):
-            return [tokenizer.record(document)] if self._is_local else tokenizer.sentences(document)
+            return self._pipeline.shared.tokenizer.sentences(document)
         is_one = isinstance(document, Sentence) or any(isinstance(each, str | tuple) for each in document[:1])
         return list(filter(len, map(self._pipeline.sentence, [document] if is_one else document)))
 
-    def _counted(self, documents: list[Any], terms: dict[str, int], grow: bool) -> Any:
+    def _batch(self, documents: list[Any]) -> tuple[Batch, Any]:
+        """Their tokens, and the document of each sentence."""
+        if self._is_local and all(isinstance(each, str) for each in documents):
+            words = list(map(self._pipeline.shared.tokenizer.cut, documents))
+            bounds = accumulate(map(len, words), initial=0)
+            return Batch({"word": list(chain.from_iterable(words))}, bounds), np.arange(len(words))
         own = list(map(self._sentences, documents))
         if not (sentences := list(chain.from_iterable(own))):
-            return _matrix([], [], len(documents), len(terms))
-        if len({frozenset(each.columns) for each in sentences}) > 1:
+            return Batch({}, [0]), _owners(own)
+        if any(each.columns.keys() != sentences[0].columns.keys() for each in sentences):
             raise InputError("these documents differ in their columns")
-        batch = self._job.run(Batch.of_sentences(sentences))
+        return self._job.run(Batch.of_sentences(sentences)), _owners(own)
+
+    def _counted(self, documents: list[Any], terms: dict[str, int], grow: bool) -> Any:
+        batch, document_of = self._batch(documents)
+        if not batch.size:
+            return _matrix([], [], len(documents), len(terms))
         bounds, holds = np.array(batch.bounds), self._conditions.each(self._entries, batch)
-        sentence_of, document_of = np.repeat(np.arange(len(sentences)), np.diff(bounds)), _owners(own)
+        sentence_of = np.repeat(np.arange(len(document_of)), np.diff(bounds))
         coded = {name: _numbered(batch.compared(name)) for name in {value.column for value in self._pieces}}
         rows, columns = [], []
         for number, (reads, chunks) in enumerate(self._templates):
@@ -98,9 +110,10 @@ class Terms:
         names, codes = [""], np.zeros(len(tokens), np.int64)
         for number, (value, at) in enumerate(reads):
             texts, text_of = coded[value.column]
-            pieces = [list(filter(None, each)) for each in self._pieces[value].of_each(texts)]
-            new, flat = _numbered(chain.from_iterable(pieces))
-            sizes, here = np.fromiter(map(len, pieces), np.int64), text_of[tokens + at]
+            results, here = list(self._pieces[value].of_each(texts)), text_of[tokens + at]
+            new, flat = _numbered(filter(None, chain.from_iterable(results) if value.most_pieces else results))
+            filled = (len(each) - each.count("") for each in results) if value.most_pieces else map(bool, results)
+            sizes = np.fromiter(filled, np.int64)
             many = sizes[here]
             places = np.arange(many.sum()) + np.repeat(np.cumsum(sizes)[here] - np.cumsum(many), many)
             pairs, codes = np.unique(np.repeat(codes, many) * len(new) + flat[places], return_inverse=True)
