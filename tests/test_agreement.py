@@ -244,7 +244,7 @@ def test_word_forms_load_from_a_file(tmp_path):
     assert math.exp(parser.parse("hot dogs #").logprob) == pytest.approx(0.5 * 0.2 * 0.2)
     (tmp_path / "forms.tsv").write_text("dog N\ndogs\tN\tNUM\n")
     found = [(Path(each.path).name, each.line, each.column) for each in grammarc.check(tmp_path / "g.grm")]
-    assert found[-2:] == [("forms.tsv", 1, 1), ("forms.tsv", 2, 8)]
+    assert found == [("forms.tsv", 1, 1), ("forms.tsv", 2, 8)]
 
 
 def test_the_example_is_clean_and_exports_to_the_same_trees():
@@ -304,3 +304,9 @@ def test_word_forms_load_as_a_spreadsheet_saves_them(tmp_path):
     (tmp_path / "forms.tsv").write_text("word\tsymbol\tfeatures\n" + forms)
     (found,) = grammarc.check(tmp_path / "g.grm")
     assert found.hint == "features look like NUM=sg, +AUX or -AUX; a heading needs a # before it"
+
+
+def test_an_unreadable_word_form_does_not_upset_the_sum_check(tmp_path):
+    (tmp_path / "forms.tsv").write_text("dog\tN\tNUM=sg\t0.5\ndogs\tN\tpl\t0.5\nbark;V\n")
+    (tmp_path / "g.grm").write_text("%file 'forms.tsv'\nS -> N V")
+    assert [(each.code, each.line) for each in grammarc.check(tmp_path / "g.grm")] == [("syntax", 2), ("syntax", 3)]

@@ -1,5 +1,6 @@
 """A grammar with features: checked as it is written, and expanded only when something needs the plain rules."""
 
+import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import cached_property, partial
@@ -19,6 +20,7 @@ from grammarc.cfg.properties import Relation
 from grammarc.cfg.useless import remove_unreachable
 from grammarc.core import bundles
 from grammarc.core.diagnostics import CompileError, diagnostic
+from grammarc.core.text import nfc
 from grammarc.syntax import categories
 from grammarc.syntax.nodes import Broken, Statement
 from grammarc.syntax.statements import without_features
@@ -35,6 +37,7 @@ class Features:
     def __init__(self, section: Section, scope: Scope, weighted: bool) -> None:
         """Reads the section's slashes as slashes, and adds the rules of its files to it."""
         self.reread: list[Statement] = []  # those that no document has in this form
+        self.unsure: set[str] = set()  # the symbols that its files' unreadable lines may define
         section.rules = [self._slashed(section, each) for each in section.rules]
         if "start" in section.directives:
             section.directives["start"] = [self._slashed(section, each) for each in section.directives["start"]]
@@ -42,6 +45,8 @@ class Features:
             rows = list(feature_files.statements(section, scope, directive))
             section.add(rows)
             self.reread += rows
+            broken = " ".join(row.text for row in rows if isinstance(row.node, Broken))
+            self.unsure.update(re.findall(r"[\w$-]+", nfc(broken)))
             weighted |= any(row.node.rhs.alternatives[0].weight for row in rows if not isinstance(row.node, Broken))
         if train := section.directive("train"):
             message = "a grammar with features or a `%file` cannot be trained"

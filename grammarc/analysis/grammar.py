@@ -50,7 +50,8 @@ def check(section: Section, scope: Scope) -> CheckedGrammar:
         expansion = features.expansion if features else Expansion(section, scope, _is_weighted(section))
         # A statement that cannot be read may define or use any name in it, so nothing is said of those.
         mentioned = [re.findall(r"[^\s|()\[\]?*+{}=:→%`]+", nfc(s.text).replace("->", " ")) for s in section.broken]
-        unsure = checks.Unsure({names[0] for names in mentioned if names}, {n for names in mentioned for n in names})
+        defined = {names[0] for names in mentioned if names} | (features.unsure if features else set())
+        unsure = checks.Unsure(defined, {n for names in mentioned for n in names})
         expansion.define_written(unsure.defined)
         expansion.define_patterns()
         grammar = Grammar(_starts(expansion), expansion.productions, expansion.weighted)
