@@ -57,7 +57,7 @@ def test_subwords_are_those_of_tokenizers(files):
     own = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##"}
     own |= {"max_input_chars_per_word": 100, "vocab": {entry: number for number, entry in enumerate(entries)}}
     files({"vocab.txt": "\n".join(entries), "peer.json": json.dumps({"version": "1.0", "model": own})})
-    peer, words = Tokenizer.from_file("peer.json"), list(map("".join, product("abc", repeat=5)))
+    peer, words = Tokenizer.from_file("peer.json").compile(), list(map("".join, product("abc", repeat=5)))
     expected = ["|".join(entries[number] for number in peer.encode(word).ids) for word in words]
     assert model_for("%let x = subwords(word, @v); list v:; %file 'vocab.txt'").tagger("x").tag(words) == expected
 
