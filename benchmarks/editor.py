@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,11 @@ class Client:
 
 @benchmark
 def keystrokes(folder: Path) -> Iterator[Row]:
-    for name, path in (("ATIS", ATIS), ("CommandTalk", COMMANDTALK)):
+    for (name, path), allow in product((("ATIS", ATIS), ("CommandTalk", COMMANDTALK)), (False, True)):
         text = path.read_text("latin-1")
         theirs, _ = timed(lambda: nltk.CFG.fromstring(text))
+        if allow:
+            name, text = f"{name} with %allow", f"%allow undefined-symbol\n{text}"
         command = [sys.executable, "-m", "grammarc_lsp"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
             times, same = _session(Client(server), (folder / "edited.grm").as_uri(), text.split("\n"))

@@ -16,6 +16,7 @@ from grammarc.core.diagnostics import Diagnostic, Place
 from grammarc.syntax import statements
 
 _IMPORT = re.compile(r"%[ \t]*import\b(?:\\\s+|[^\r\n])*")
+_DIRECTIVE = re.compile(r"%(?:\\\s+|[^\r\n])*")
 
 
 class View(NamedTuple):
@@ -54,6 +55,19 @@ class Workspace:
         self._programs.clear()
         for path in [*self.buffers, *_sources_in(folders)]:
             self._note_imports(path)
+
+    def may_depend_on(self, paths: Iterable[str]) -> bool:
+        """Whether a change on disk to one of these files or folders may matter. Lists and corpora have any name."""
+        programs = self.programs()
+        sections = [section for program in programs for section in program.scope.sections]
+        read = {os.path.realpath(path) for section in sections for data in section.data for path in data.paths}
+        # By name too, as a file that is missing has no other trace.
+        texts = [self.text(path) for program in programs for path in files(program)]
+        named = "\n".join(found[0] for text in texts for found in _DIRECTIVE.finditer(text))
+        return any(path.endswith(".grm") or path in read or Path(path).name in named for path in paths)
+
+    def is_current(self, program: Program) -> bool:
+        return self._programs.get(program.path) is program
 
     def text(self, path: str) -> str:
         return self._sources.text(path, Place(path), []) or ""

@@ -73,10 +73,15 @@ def _initialized(ls: Server, params: object) -> None:
 
 
 @_on(lsp.TEXT_DOCUMENT_DID_SAVE)
-@_on(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 @_on(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
 def _disk_changed(ls: Server, params: object) -> None:
     ls.rescan()
+
+
+@_on(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def _files_changed(ls: Server, params: lsp.DidChangeWatchedFilesParams) -> None:
+    if ls.session.workspace.may_depend_on(path_of(each.uri) for each in params.changes):
+        ls.rescan()
 
 
 @_on(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=list("%@<[/")))

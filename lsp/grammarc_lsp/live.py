@@ -19,11 +19,13 @@ class Live:
         self._worker, self._trainer = Worker(), Worker()
         self._answers: dict[str, tuple[Program, list[Result] | Failure]] = {}  # by root
         self._task: asyncio.Task[None] | None = None
+        self._testing: Program | None = None
         self._changed_at = 0.0
 
     def changed(self) -> None:
         self._changed_at = asyncio.get_running_loop().time()
-        self._worker.hurry(_GRACE)
+        if self._testing and not self._workspace.is_current(self._testing):
+            self._worker.hurry(_GRACE)
         if not self._task or self._task.done():
             self._task = asyncio.create_task(self._catch_up())
 
@@ -83,10 +85,9 @@ class Live:
             program = next((each for each in programs if each.path not in self._answers and _runs(each)), None)
             if program is None:
                 return
-            self._answers[program.path] = (
-                program,
-                await self._worker.run(self._job("test", program.path), limits.LIVE_SECONDS),
-            )
+            self._testing = program
+            answer = await self._worker.run(self._job("test", program.path), limits.LIVE_SECONDS)
+            self._testing, self._answers[program.path] = None, (program, answer)
             self._announce()
 
 

@@ -6,17 +6,30 @@ from importlib.metadata import version
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
+from grammarc.core.memory import collector_paused
 from grammarc.ide.workspace import Workspace, by_file, files
 from grammarc_lsp.live import Live
 from grammarc_lsp.session import Session
 
 
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls never answers a request that it cannot read, and the client would wait for ever."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
+            raise
+
+
 class Server(LanguageServer):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("grammarc", version("grammarc"))
+        super().__init__("grammarc", version("grammarc"), protocol_cls=_Protocol)
         self.session = Session(workspace)
         self.live = Live(workspace, self._tested)
         self._published: dict[str, str] = {}  # the URI of each file that shows diagnostics
@@ -35,7 +48,7 @@ class Server(LanguageServer):
         self.rescan()
         abilities = self.client_capabilities.workspace
         if abilities and (watching := abilities.did_change_watched_files) and watching.dynamic_registration:
-            options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher("**/*.{grm,grmc,cfg,pcfg}")])
+            options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher("**/*")])
             watch = lsp.Registration("sources", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(lsp.RegistrationParams([watch]))
 
@@ -48,7 +61,9 @@ class Server(LanguageServer):
         self.session.scan(list(self.workspace.folders) or filter(None, [self.workspace.root_uri]))
         self._check_soon()
 
+    @collector_paused()
     def publish(self) -> None:
+        """The collector's turn comes once the diagnostics are sent."""
         session, programs = self.session, self.session.workspace.programs()
         found = by_file(
             each for program in programs for each in (*program.diagnostics, *self.live.diagnostics(program))

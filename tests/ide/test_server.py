@@ -3,11 +3,12 @@
 import asyncio
 import random
 import sys
+from unittest.mock import patch
 
 import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 import grammarc
 from tests.ide.test_incremental import START, edits, position
@@ -20,8 +21,9 @@ class Editor:
     def __init__(self, client, folder):
         self.client, self.folder, self.version = client, folder, 0
 
-    async def start(self, encoding="utf-16"):
-        abilities = lsp.ClientCapabilities(general=lsp.GeneralClientCapabilities(position_encodings=[encoding]))
+    async def start(self, encoding="utf-16", workspace=None):
+        general = lsp.GeneralClientCapabilities(position_encodings=[encoding])
+        abilities = lsp.ClientCapabilities(general=general, workspace=workspace)
         await self.client.initialize_session(lsp.InitializeParams(abilities, root_uri=self.folder.as_uri()))
 
     def uri(self, name="main.grm"):
@@ -169,3 +171,34 @@ async def test_training_waits_to_be_asked(editor):
     await editor.until(lambda: editor.codes() == ["failed-test"])
     answer = await editor.attempt("a")
     assert (answer.columns.tag, answer.spans[0].label, answer.spans[0].location.range.start.line) == (["DT"], "NP", 3)
+
+
+async def test_changes_on_disk_and_new_lenses_are_announced(editor):
+    watched, refreshed = [], []
+    editor.client.feature(lsp.CLIENT_REGISTER_CAPABILITY)(lambda params: watched.extend(params.registrations))
+    editor.client.feature(lsp.WORKSPACE_CODE_LENS_REFRESH)(lambda params: refreshed.append(params))
+    abilities = lsp.WorkspaceClientCapabilities(
+        did_change_watched_files=lsp.DidChangeWatchedFilesClientCapabilities(dynamic_registration=True),
+        code_lens=lsp.CodeLensWorkspaceClientCapabilities(refresh_support=True),
+    )
+    await editor.start(workspace=abilities)
+    await editor.open("S -> @town\nlist town:\n  %file 'towns.txt'\ntest main:\n  accept 'Oslo'\n")
+    assert editor.codes() == ["missing-file"]
+    assert watched[0].register_options["watchers"] == [{"globPattern": "**/*"}]
+    for text, codes in (("Bergen", ["failed-test"]), ("Oslo", [])):
+        refreshed.clear()
+        (editor.folder / "towns.txt").write_text(text)
+        event = lsp.FileEvent(editor.uri("towns.txt"), lsp.FileChangeType.Changed)
+        editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([event]))
+        await editor.until(lambda: refreshed)
+        assert editor.codes() == codes
+
+
+async def test_a_malformed_request_is_answered(editor):
+    await editor.start()
+    # The client's own types would refuse to send it.
+    with patch.object(editor.client.protocol, "get_message_type", return_value=None):
+        answer = editor.client.protocol.send_request("textDocument/hover", {"position": {"line": -1}})
+    with pytest.raises(JsonRpcInvalidParams):
+        await asyncio.wait_for(asyncio.wrap_future(answer), 30)
+    assert await editor.ask("hover", (0, 0)) is None
