@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from grammarc.runtime.dependency_parser import DependencyParser as DependencyParser
     from grammarc.runtime.labellers import Chunker as Chunker
     from grammarc.runtime.labellers import Tagger as Tagger
+    from grammarc.runtime.language_model import LanguageModel as LanguageModel
     from grammarc.runtime.model import Model as Model
     from grammarc.runtime.model import load as load
     from grammarc.runtime.parser import Parser as Parser
@@ -50,6 +51,7 @@ _EXPORTS = {
     "core.tree": ["Tree"],
     "runtime.dependency_parser": ["DependencyParser"],
     "runtime.labellers": ["Chunker", "Tagger"],
+    "runtime.language_model": ["LanguageModel"],
     "runtime.parser": ["Parser"],
     "runtime.model": ["Model", "load"],
     "workbench.coverage": ["coverage"],

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from grammarc.analysis import weights
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Data, Section
-from grammarc.analysis.training import columns_of
+from grammarc.analysis.training import columns_of, smoothing
 from grammarc.cfg import graph
 from grammarc.core import limits
 from grammarc.core.diagnostics import Label, Place, diagnostic, replacement
@@ -16,7 +16,6 @@ from grammarc.syntax.nodes import Alternative, Run, Statement
 from grammarc.syntax.spelling import write_name
 
 _SUGGESTIONS = 50
-_LIDSTONE = (1e-9, 1e6)
 
 
 class CheckedHmm(NamedTuple):
@@ -180,12 +179,7 @@ def _settings(section: Section) -> tuple[int, str, float]:
         if statement := section.directive(name):
             section.report(diagnostic("bad-directive", message, statement.place()))
 
-    method, statement = section.keyword("smoothing") or "", section.directive("smoothing")
-    added = statement.node.argument.figure if statement else None
-    if method != "lidstone" and added is not None:
-        refuse("smoothing", "only `lidstone` takes a number")
-    elif method == "lidstone" and not _LIDSTONE[0] <= (added or 0) <= _LIDSTONE[1]:
-        refuse("smoothing", "`lidstone` takes a number from {:g} to {:g}, as in `lidstone 0.1`".format(*_LIDSTONE))
+    method, added = smoothing(section)
     labelled = [data for data in section.data if section.name in columns_of(data)]
     plain = [data for data in section.data if data not in labelled and not _names_its_own(data)]
     textbook = method != "interpolated" or plain or section.rules

@@ -74,7 +74,7 @@ def _native(section: Section, scope: Scope, statement: Statement) -> list[Templa
     if prod(sum(len(_places(each)) for each in options) for options in choices) > MOST:
         section.report(diagnostic("too-large", f"this gives more than {MOST:,} templates", statement.place()))
         return []
-    found = []
+    found: list[Template] = []
     for chosen in product(*choices) if choices or section.kind == "classifier" else ():  # a CRF has its transitions
         places = list(product(*map(_places, chosen)))
         name = ascii(sorted(map(ascii, chosen))) if len(places) > 1 else ""

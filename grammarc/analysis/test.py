@@ -10,7 +10,21 @@ from grammarc.core.text import listing, near_matches
 from grammarc.syntax.nodes import Name, Statement
 
 Subject = Literal["grammar", "chunk", "column", "tokens", "dependencies", "ngram"]
-Form = Literal["accept", "reject", "parses", "tree", "probability", "total", "fields", "labels", "arcs", "triples", "perplexity", "next", "label"]
+Form = Literal[
+    "accept",
+    "reject",
+    "parses",
+    "tree",
+    "probability",
+    "total",
+    "fields",
+    "labels",
+    "arcs",
+    "triples",
+    "perplexity",
+    "next",
+    "label",
+]
 _NUMBER = r"((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,4})?|\d{1,99}/0*[1-9]\d{0,99})"
 _GRAMMAR_FORMS: dict[Form, str] = {
     "parses": r"(\d{1,4000}|infinite(?:ly many)?) parses?",

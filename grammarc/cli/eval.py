@@ -48,9 +48,8 @@ def eval(
     MODEL is a source file or a .grmc.
     """
     from grammarc.corpus.conll import check_names
-    from grammarc.corpus.reading import read
     from grammarc.corpus.source import decoder_for
-    from grammarc.workbench.evaluate import evaluate, gold_format, scored
+    from grammarc.workbench.evaluate import evaluate, gold_sentences, scored
 
     if "-" in gold and sys.stdin is None:
         raise click.UsageError("standard input is closed, so name a file")
@@ -62,8 +61,10 @@ def eval(
     opened = open_model(model, encoding, allow)
     with wrong_call():
         section = scored(opened, section)
-    files = [(sys.stdin.buffer if path == "-" else path, reads or gold_format(path)) for path in gold]
-    sentences = (each for file in files for each in read(*file, columns=columns, encoding=input_encoding))
+    files = [sys.stdin.buffer if path == "-" else path for path in gold]
+    sentences = (
+        each for file in files for each in gold_sentences(opened, section, file, reads, columns, input_encoding)
+    )
     with progress("scoring", wanted="-" not in gold):
         found = evaluate(opened, sentences, section, max_length=max_length)
     if format == "json":
@@ -74,6 +75,8 @@ def eval(
 
 def _report(found: "Evaluation") -> list[Line]:
     title = f"{found.section}: {plural(found.sentences, 'sentence')}, {plural(found.tokens, 'token')}"
+    if found.perplexity is not None:
+        return [[(printable(title), "title")], [(f"perplexity  {found.perplexity:.2f}", "")]]
     summary = []
     if found.uas is not None and found.las is not None:
         summary += [["UAS", _percent(found.uas), "right head"], ["LAS", _percent(found.las), "right head and label"]]

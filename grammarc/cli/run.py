@@ -82,8 +82,8 @@ def run(
         if name not in opened.columns:
             known = listing([f"`{each}`" for each in opened.columns]) or "none"
             raise click.UsageError(f"--keep {name}: the model does not set that column; it sets {known}")
-    if doubts and not any(kind == "crf" and name not in keep for kind, name in opened.sections):
-        raise click.UsageError("--least-confident needs a `crf` section whose column is not kept")
+    if doubts and not any(kind in ("crf", "classifier") and name not in keep for kind, name in opened.sections):
+        raise click.UsageError("--least-confident needs a `crf` or `classifier` section whose column is not kept")
     on_screen = not output and sys.stdout.isatty()
     typed = STANDARD in inputs and sys.stdin.isatty()
     tally: Counter[str] = Counter()

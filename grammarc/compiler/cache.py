@@ -76,6 +76,8 @@ def _ingredients(context: Context, scope: Scope) -> Iterator[bytes]:
             yield to_bytes([tables._replace(arrays=arrays)])
     for data in section.data:
         yield ascii((data.format, data.encoding, len(data.paths))).encode()
+        if section.directives.get("by-file"):
+            yield ascii([Path(path).name for path in data.paths]).encode()
         for path in data.paths:
             try:
                 with Path(path).open("rb") as stream:

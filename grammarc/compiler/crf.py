@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarc.analysis.crf import Crf
+from grammarc.analysis.crf import Crf, Fields
 from grammarc.analysis.templates import Template
 from grammarc.compiler.conditions import ConditionTable
 from grammarc.compiler.context import Compiled, Context
@@ -29,30 +29,47 @@ _EPOCHS = 15
 
 def tables(checked: Crf, context: Context) -> Compiled:
     data = examples(context)
-    labels = sorted(set(data.labels))
-    if len(labels) > limits.LABELS:
-        raise LimitError(
-            f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?"
-        )
+    labels, gold = numbered_labels(data, context)
     facts, arrays = template_tables(checked.templates, context)
-    rules = {statement.place(): number for number, statement in enumerate(context.section.rules)}
-    homes = [rules[template.place] for template in sorted(checked.templates, key=lambda template: template.previous)]
-    arrays["template_rule"] = np.array(homes, np.uint32)
-    problem = problem_of(checked, Tables("crf", context.name, facts, arrays), context, data, labels)
+    arrays["template_rule"] = rule_numbers(sorted(checked.templates, key=lambda template: template.previous), context)
+    problem = problem_of(checked, Tables("crf", context.name, facts, arrays), context, data, labels, gold)
     if checked.algorithm == "perceptron":
         problem, learnt = perceptron.train(problem, checked.iterations or _EPOCHS, context.progress)
     else:
         learnt, facts["loss"] = crf.train(problem, checked.l1, checked.l2, checked.iterations, context.progress)
 
     transitions = np.pad(learnt.transitions, (0, 1))
-    if legal := iob.legal(labels, data.batch.by_sentence(data.labels)):
-        transitions[[[(a, b) not in legal for b in [*labels, None]] for a in [*labels, None]]] = -np.inf
-    kinds = dict.fromkeys(iob.split(label)[1] for label in labels if iob.split(label)[0] != iob.OUTSIDE)
-    fields = [(kind, False, *checked.fields.get(kind, ((), False))) for kind in kinds if iob.follows_a_scheme(labels)]
+    forbid_illegal(transitions, labels, data)
     arrays |= _weights("states", problem.states, learnt.states, problem.width)
     arrays |= _weights("edges", problem.edges, learnt.edges, (problem.labels + 1) * problem.width)
-    arrays |= {"transitions": transitions.ravel(), "seen": seen_words(data.batch)}
-    return facts | {"labels": labels, "fields": fields}, arrays
+    label_facts, label_arrays = label_tables(labels, transitions, checked.fields, data)
+    return facts | label_facts, arrays | label_arrays
+
+
+def numbered_labels(data: Examples, context: Context) -> tuple[list[str], Integers]:
+    """The distinct labels, and each token's number among them."""
+    labels = sorted(set(data.labels))
+    if len(labels) > limits.LABELS:
+        raise LimitError(
+            f"`{context.name}` has {len(labels):,} labels, over {limits.LABELS:,}; is it the right column?"
+        )
+    return labels, np.fromiter(map({label: n for n, label in enumerate(labels)}.__getitem__, data.labels), np.int64)
+
+
+def rule_numbers(templates: Sequence[Template], context: Context) -> Integers:
+    rules = {statement.place(): number for number, statement in enumerate(context.section.rules)}
+    return np.array([rules[template.place] for template in templates], np.uint32)
+
+
+def forbid_illegal(transitions: NDArray[np.float32], labels: list[str], data: Examples) -> None:
+    if legal := iob.legal(labels, data.batch.by_sentence(data.labels)):
+        transitions[[[(a, b) not in legal for b in [*labels, None]] for a in [*labels, None]]] = -np.inf
+
+
+def label_tables(labels: list[str], transitions: NDArray[np.float32], known: Fields, data: Examples) -> Compiled:
+    kinds = dict.fromkeys(iob.split(label)[1] for label in labels if iob.split(label)[0] != iob.OUTSIDE)
+    fields = [(kind, False, *known.get(kind, ((), False))) for kind in kinds if iob.follows_a_scheme(labels)]
+    return {"labels": labels, "fields": fields}, {"transitions": transitions.ravel(), "seen": seen_words(data.batch)}
 
 
 def template_tables(templates: Sequence[Template], context: Context) -> Compiled:
@@ -67,34 +84,35 @@ def template_tables(templates: Sequence[Template], context: Context) -> Compiled
     return conditions.with_tables(facts, {})
 
 
-def problem_of(checked: Crf, own: Tables, context: Context, data: Examples, labels: list[str]) -> Problem:
+def problem_of(
+    checked: Crf, own: Tables, context: Context, data: Examples, labels: list[str], gold: Integers
+) -> Problem:
     batch, width = data.batch, width_for(len(labels))
-    gold = np.fromiter(map({label: n for n, label in enumerate(labels)}.__getitem__, data.labels), np.int64)
     bounds = np.array(batch.bounds)
     pairs = np.roll(gold, 1) * width + gold
     pairs[bounds[:-1]] = -1
     # First the keys, with their numbering; then, once the features are counted, everything that training keeps.
     places = [template.place for template in sorted(checked.templates, key=lambda template: template.previous)]
-    _check_memory(places, np.full(len(places), 40.0 * batch.size))
+    check_memory(places, np.full(len(places), 40.0 * batch.size))
     conditions, sets = Conditions(own, context.shared), []
     for name, targets, size in (("states", gold, width), ("edges", pairs, 2**31)):
         extractor = Extractor(own, name, conditions)
         sets.append(feature_set(extractor.keys(batch), extractor.count, targets, size, checked.cutoff))
     longest = int(np.diff(bounds).max())
-    per_template = [_memory(sets[0], batch.size, width), _memory(sets[1], batch.size, 0)]
+    per_template = [memory_for(sets[0], batch.size, width), memory_for(sets[1], batch.size, 0)]
     per_template[1] += 8 * longest * width * width / max(1, sets[1].templates)
-    _check_memory(places, np.concatenate(per_template))
+    check_memory(places, np.concatenate(per_template))
     return Problem(len(labels), width, bounds, gold, *sets)
 
 
-def _memory(features: FeatureSet, tokens: int, width: int) -> NDArray[Any]:
+def memory_for(features: FeatureSet, tokens: int, width: int) -> NDArray[Any]:
     """Bytes for each template: L-BFGS keeps about 24 vectors, and each shard has its own sums."""
     floats = np.diff(features.first[:-1]) * (24.0 + crf.MOST_SHARDS) + 2 * features.uses.sum(1)
     floats[: features.dense] += width * (1 + crf.MOST_SHARDS)
     return 4.0 * (np.bincount(features.template, floats, features.templates) + tokens)
 
 
-def _check_memory(places: list[Any], needs: NDArray[np.float64]) -> None:
+def check_memory(places: list[Any], needs: NDArray[np.float64]) -> None:
     if (total := needs.sum()) > limits.TRAINING_BYTES:
         by_line: dict[Any, float] = {}
         for place, need in zip(places, needs.tolist()):

@@ -284,9 +284,6 @@ KINDS = {
     "test": Kind("Examples for the section of the same name.", "accept 'bears ate'", {}, merges=True, turn=3),
 }
 
-# Kinds of the language that this release does not compile.
-RESERVED: tuple[str, ...] = ()
-
 
 def directives_of(kind: str) -> dict[str, Directive]:
     return EVERYWHERE | KINDS[kind].directives

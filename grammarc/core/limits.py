@@ -72,7 +72,7 @@ STATED = {
     "One sentence's chart, as estimated from the first part of it": f"{CHART_BYTES >> 30} GiB",
     "Brill templates, with each range of offsets spelt out": f"{BRILL_CONTEXTS:,}",
     "Labels of a trained tagger": f"{LABELS:,}",
-    "Memory to train a CRF, a classifier, n-grams or Brill rules, as estimated beforehand": f"{TRAINING_BYTES >> 30} GiB",
+    "Memory to train a CRF, classifier, n-grams or Brill rules, as estimated first": f"{TRAINING_BYTES >> 30} GiB",
     "One table of an HMM: 8 bytes for each label, times its label pairs, suffixes or words": f"{HMM_BYTES >> 30} GiB",
     "The training cache, which drops what was used longest ago": f"{CACHE_BYTES >> 30} GiB",
     "Characters in a sentence or line of raw text": f"{RAW_CHARACTERS:,}",

@@ -1,6 +1,7 @@
 """The `crf` section."""
 
 import math
+from bisect import bisect_left
 from itertools import chain, pairwise
 
 import numpy as np
@@ -94,8 +95,12 @@ class _Certainty:
         return sum(self._step(position, *pair) + self._emitted[first + position] for position, pair in moves)
 
     def _state(self, sentence: int, position: int, label: int) -> int:
-        """Every label is a candidate at every token."""
-        state: int = self._lattice.trellis.states.item(self._lattice.places.item(sentence) + 1 + position) + label
+        """An impossible label has none, and gets that of another."""
+        trellis, place = self._lattice.trellis, self._lattice.places.item(sentence) + 1 + position
+        low, high = trellis.first.item(place), trellis.first.item(place + 1)
+        if high - low < self._lattice.chain.labels:
+            label = bisect_left(trellis.label, label, low, high - 1) - low
+        state: int = trellis.states.item(place) + label
         return state
 
     def of_sentence(self, sentence: int) -> float:

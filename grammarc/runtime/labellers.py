@@ -49,7 +49,7 @@ class Tagger(Labeller):
 
     def logprob(self, sentence: SentenceLike) -> float:
         """The log probability of the words under an `hmm`, summed over all labellings."""
-        if [stage.kind for stage in self._job.goals if stage.kind in ("hmm", "crf")][-1:] != ["hmm"]:
+        if [stage.kind for stage in self._job.goals if stage.kind in ("hmm", "crf", "classifier")][-1:] != ["hmm"]:
             raise InputError(f"only an `hmm` gives a probability to words, and `{self.name}` comes from none")
         return self._lattice(sentence, None).totals[0]
 

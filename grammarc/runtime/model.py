@@ -7,6 +7,7 @@ from grammarc.core import arcs
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import pick
+from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence, SentenceLike
 from grammarc.runtime.labellers import Chunker, Tagger
 from grammarc.runtime.pipeline import Job, Pipeline
@@ -66,6 +67,7 @@ class Model:
     def tokenizer(self) -> "Tokenizer":
         return self._pipeline.shared.tokenizer
 
+    @collector_paused()
     def __call__(self, text: str) -> list[Sentence]:
         """Cuts raw text into sentences, and runs every section on them."""
         if not isinstance(text, str):

@@ -5,7 +5,7 @@ Patterns keep to what five regex dialects share: classes, `(?:…)`, `|`, `?`, `
 
 from typing import NamedTuple
 
-from grammarc.core.kinds import KINDS, RESERVED
+from grammarc.core.kinds import KINDS
 
 
 class Token(NamedTuple):
@@ -63,7 +63,7 @@ TOKENS = (
 _TEST_WORDS = "todo|accept|reject|tagged"
 WORDS = (
     Word("keyword", "tokens", ("colon",), opens_line=True),
-    Word("keyword", "|".join(sorted({*KINDS, *RESERVED})), ("name", "colon"), opens_line=True),
+    Word("keyword", "|".join(sorted(KINDS)), ("name", "colon"), opens_line=True),
     Word("label", then=("colon",)),
     Word("definition", then=("arrow",), opens_line=True),
     Word("definition", then=("bracket",), opens_line=True),

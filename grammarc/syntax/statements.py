@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
-from grammarc.core.kinds import KINDS, RESERVED, directives_of
+from grammarc.core.kinds import KINDS, directives_of
 from grammarc.core.text import listing, near_matches, nfc
 from grammarc.syntax import mistakes, plain
 from grammarc.syntax.builder import Builder, Unreadable
@@ -111,7 +111,7 @@ def _blocks(lines: list[str], path: str, earlier: list[Block]) -> list[Block]:
     kind, statements = "grammar", blocks[0].statements
     for line, source in _cut(lines, 0):
         if ":" in source and (header := _header(source)):
-            if header[0] not in (*KINDS, *RESERVED):  # more likely a stray line than the start of anything
+            if header[0] not in KINDS:  # more likely a stray line than the start of anything
                 statements.append(Statement(path, line, source, header[2]))
                 continue
             kind, name, node = header
@@ -149,11 +149,9 @@ def _cut(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
 def _header(source: str) -> tuple[str, str, Header | Broken] | None:
     """The kind, name and node of a header. A misspelt kind is read as the one that was meant."""
     found = _HEADER.fullmatch(source)
-    if not found or not (found[2] or found[1] in (*KINDS, *RESERVED)):
+    if not found or not (found[2] or found[1] in KINDS):
         return None
     kind, name = found[1], nfc(found[2] or "")
-    if kind in RESERVED:
-        return kind, name, Broken("unsupported", f"`{kind}` sections are not supported yet", *found.span(1))
     if kind not in KINDS:
         meant = next(iter(near_matches(kind, KINDS)), None)
         hint = "" if meant else f"the kinds are {listing(list(KINDS), most=20)}"

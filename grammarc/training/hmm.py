@@ -107,12 +107,12 @@ def _tuned(tokens: Numbers, tags: Numbers, bounds: Sequence[int], allowed: NDArr
     size, lengths = len(allowed), np.diff(bounds)
     held = np.arange(len(lengths)) % 10 == 1
     path, out = np.insert(tags, np.asarray(bounds), size - 1), np.repeat(held, lengths + 1)
-    for_steps = _best_amount(path[:-1], path[1:], out, np.maximum(allowed.sum(axis=1), 1))
+    for_steps = best_amount(path[:-1], path[1:], out, np.maximum(allowed.sum(axis=1), 1))
     out = np.repeat(held, lengths)
-    return for_steps, _best_amount(tags, tokens, out, np.full(size, len(np.unique(tokens[~out])) + 1))
+    return for_steps, best_amount(tags, tokens, out, np.full(size, len(np.unique(tokens[~out])) + 1))
 
 
-def _best_amount(given: Numbers, outcome: Numbers, held: NDArray[np.bool_], choices: Numbers) -> float:
+def best_amount(given: Numbers, outcome: Numbers, held: NDArray[np.bool_], choices: Numbers) -> float:
     _, event = np.unique(outcome * len(choices) + given, return_inverse=True)
     counts = np.bincount(event[~held], minlength=event.max() + 1)[event[held]]
     totals, ways = np.bincount(given[~held], minlength=len(choices))[given[held]], choices[given[held]]

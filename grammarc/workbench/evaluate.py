@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import eq
-from typing import Any, Literal, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from grammarc.core.sentence import BLANK, Sentence, SentenceLike, as_sentence
 from grammarc.core.text import listing
 from grammarc.core.tree import Tree
 from grammarc.corpus.formats import READABLE, by_suffix
-from grammarc.corpus.reading import read
+from grammarc.corpus.reading import name_of, read
 from grammarc.corpus.scores import Mistake, Score, Tally, add_trees
 from grammarc.corpus.trees import TREEBANK
 from grammarc.runtime.batch import Batch
@@ -24,7 +24,7 @@ from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import sentences_of
 from grammarc.runtime.seen import were_seen
 
-Unit = Literal["labels", "spans", "brackets", "arcs"]
+Unit = Literal["labels", "spans", "brackets", "arcs", "text"]
 _GROUP = 1000  # sentences in memory at once
 
 
@@ -43,6 +43,7 @@ class Evaluation(NamedTuple):
     unparsed: int | None = None
     uas: float | None = None  # the share of tokens with the right head
     las: float | None = None  # and with the right label too
+    perplexity: float | None = None  # of a language model, which is scored on plain text
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {
@@ -65,7 +66,7 @@ def evaluate(
     """Scores a section against a corpus file, or against sentences that have the right answers."""
     name = scored(model, section)
     if isinstance(gold, str | os.PathLike):
-        sentences = read(gold, format or gold_format(gold), columns=columns, encoding=encoding)
+        sentences = gold_sentences(model, name, gold, format, columns, encoding)
     else:
         sentences = (each if isinstance(each, Sentence) else as_sentence(each) for each in sentences_of(gold))
     chosen = (each for each in sentences if len(each) and (max_length is None or len(each) <= max_length))
@@ -73,6 +74,8 @@ def evaluate(
     if not (first := next(groups, None)):
         raise InputError("the gold data has no sentences to score")
     groups, kinds = chain([first], groups), {kind for kind, other in model.sections if other == name}
+    if _scores_text(model, name):
+        return _language_model(model, name, groups)
     # A grammar with heads is scored on whichever the gold data has.
     has_only_arcs = arcs.HEAD in first[0] and arcs.HEAD in model.columns and not first[0].trees
     if "dependencies" in kinds or ("grammar" in kinds and has_only_arcs) or (name in arcs.COLUMNS and not kinds):
@@ -90,6 +93,36 @@ def gold_format(path: PathLike) -> str:
     """Raw text holds no answers, so a file of unknown suffix is taken for columns."""
     found = by_suffix(path)
     return found if found in READABLE else "conll"
+
+
+def gold_sentences(
+    model: Model,
+    name: str,
+    given: PathLike | BinaryIO,
+    format: str | None,
+    columns: Sequence[str] | None,
+    encoding: str,
+) -> Iterator[Sentence]:
+    """A language model reads plain text as `%train` does."""
+    if _scores_text(model, name) and not (format or columns or by_suffix(name_of(given)) in READABLE):
+        format = "text" if ("tokens", "tokens") in model.sections else "tokens"
+    segmenter = model.tokenizer if format in ("text", "lines") else None
+    return read(given, format or gold_format(name_of(given)), columns=columns, encoding=encoding, segmenter=segmenter)
+
+
+def _scores_text(model: Model, name: str) -> bool:
+    return ("ngram", name) in model.sections and not model.language_model(name).labels
+
+
+def _language_model(model: Model, name: str, groups: Iterator[list[Sentence]]) -> Evaluation:
+    sizes: list[int] = []
+
+    def counted(sentence: Sentence) -> Sentence:
+        sizes.append(len(sentence))
+        return sentence
+
+    perplexity = model.language_model(name).perplexity(map(counted, chain.from_iterable(groups)))
+    return _summary(name, "text", Tally(), len(sizes), sum(sizes))._replace(perplexity=perplexity)
 
 
 def _column(model: Model, name: str, groups: Iterator[list[Sentence]]) -> Evaluation:

@@ -46,7 +46,7 @@ def outcomes(program: Program, model: Model) -> Iterator[Outcome]:
 def outcome(model: Model, name: str, example: Example) -> Outcome:
     sentence: SentenceLike = from_tagged(example.sentence) if example.tagged else example.sentence
     try:
-        judge = {"grammar": _grammar, "tokens": _tokens}.get(example.subject, _labels)
+        judge = {"grammar": _grammar, "tokens": _tokens, "ngram": _ngram}.get(example.subject, _labels)
         judge = _dependencies if example.form in ("arcs", "triples") else judge
         passed, actual = judge(model, name, example, sentence)
     except GrammarcError as error:
@@ -63,8 +63,10 @@ def expectation(example: Example) -> str:
             return shown_fields(example.expected)
         case "parses":
             return f"{example.expected} parse{'' if example.expected == '1' else 's'}"
-        case "probability" | "total":
+        case "probability" | "total" | "perplexity":
             return f"{example.form} {example.expected}"
+        case "next":
+            return f"next {quote(example.expected)}"
     return str(example.expected)
 
 
@@ -89,7 +91,28 @@ def _grammar(model: Model, name: str, example: Example, sentence: SentenceLike) 
     if not parser.weighted:
         return False, "the grammar has no weights"
     value = Decimal(tree.logprob if example.form == "probability" else parser.logprob(sentence)).exp()
-    # To the digits given: within half a unit of the last one.
+    return _figure(example, value)
+
+
+def _ngram(model: Model, name: str, example: Example, sentence: SentenceLike) -> tuple[bool, str]:
+    own = model.language_model(name)
+    if example.form == "label":
+        label = own.identify(sentence)
+        return _same_text(label, example.expected), label
+    if own.labels:
+        return False, f"a section with labels is tested for one, such as `{own.labels[0]}`"
+    if example.form == "next":
+        best = own.predict(sentence, 1)[0][0]
+        return _same_text(best, example.expected), f"next {quote(best)}"
+    is_probability = example.form == "probability"
+    return _figure(
+        example, Decimal(own.logprob(sentence)).exp() if is_probability else Decimal(own.perplexity([sentence]))
+    )
+
+
+def _figure(example: Example, value: Decimal) -> tuple[bool, str]:
+    """To the digits given: within half a unit of the last one."""
+    expected = example.expected
     slack = 0 if "/" in expected else Fraction(10) ** int(Decimal(expected).as_tuple().exponent) / 2
     close = abs(Fraction(value) - Fraction(expected)) <= slack + Fraction(value) / 10**9
     return close, f"{example.form} {value:.{max(6, len(expected))}g}"

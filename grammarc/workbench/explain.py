@@ -12,7 +12,7 @@ from grammarc.runtime.batch import Batch
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
 from grammarc.runtime.tables import Tables
-from grammarc.workbench.explaining import cky, crf, grammar, search, taggers, trellis
+from grammarc.workbench.explaining import cky, classifier, crf, grammar, search, taggers, trellis
 from grammarc.workbench.explaining.forest import Forest, trees_counted
 from grammarc.workbench.explaining.report import Data, Report, table
 from grammarc.workbench.origins import Origins
@@ -23,6 +23,7 @@ _LABELLERS: dict[str, Callable[[Any, Tables, Batch], Data]] = {
     "brill": taggers.of_brill,
     "chunk": taggers.of_chunk,
     "crf": crf.of_crf,
+    "classifier": classifier.of_classifier,
     "hmm": trellis.of_hmm,
 }
 _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
@@ -31,6 +32,7 @@ _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
     "brill": taggers.change_lines,
     "chunk": taggers.chunk_lines,
     "crf": crf.crf_lines,
+    "classifier": classifier.classifier_lines,
     "hmm": trellis.hmm_lines,
     "grammar": grammar.grammar_lines,
 }
