@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import (  # noqa: F401  # noqa: F401
+from benchmarks import (  # noqa: F401
     agreement,
     classifier,
     crf,

@@ -66,19 +66,20 @@ def english_from_raw_text(folder: Path) -> Iterator[Row]:
     peer.train([list(zip(sentence["word"], sentence["tag"])) for sentence in train])
     del train
 
-    text, model = raw_text(DEV).text, grammarc.compile_text("%import english")
-    fresh = [copy.deepcopy(model) for _ in range(5)]  # whose caches are empty
+    model = grammarc.compile_text("%import english")
 
-    def from_text(own: grammarc.Model) -> list[grammarc.Sentence]:
-        return own.run(own.tokenizer.sentences(text), threads=1)
+    def compared(text: str) -> tuple[float, str, float, float]:
+        fresh = [copy.deepcopy(model) for _ in range(5)]  # whose caches are empty
+        ours, _ = timed(lambda: (own := fresh.pop()).run(own.tokenizer.sentences(text), threads=1))
+        theirs, _ = timed(lambda: [peer.tag(cutter.tokenize(sentence)) for sentence in splitter.tokenize(text)])
+        return ours, "NLTK's tokenisers and `PerceptronTagger`", theirs, 10
 
-    ours, _ = timed(lambda: from_text(fresh.pop()))
-    theirs, _ = timed(lambda: [peer.tag(cutter.tokenize(sentence)) for sentence in splitter.tokenize(text)])
     gold = list(read(DEV))
     words = [sentence["word"] for sentence in gold]
     scores = [model.tagger().tag_many(words), [[tag for _, tag in peer.tag(each)] for each in words]]
     note = "{:.2f}% on gold tokens; peer: {:.2f}%. Ours gives `upos` too".format(*(accuracy(s, gold) for s in scores))
-    yield Row("English from raw text, EWT dev", ours, "NLTK's tokenisers and `PerceptronTagger`", theirs, 10, note)
+    yield Row("English from raw text, 25,000 words", *compared(raw_text(DEV).text), note)
+    yield Row("English from raw text, 205,000 words", *compared(raw_text(CORPORA / "ewt" / "train.conllu").text))
 
     (source := folder / "text.grm").write_text("%import english")
     ours, _ = timed(lambda: output_of(GRAMMARC, "run", source, given="Book a flight to Boston."))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Protocol
 
 from grammarc.core import limits, words
@@ -152,7 +153,7 @@ class Value(NamedTuple):
         if any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in self.calls):
             pieces = self.pieces()
             return lambda text: BETWEEN_PIECES.join(pieces(text))
-        steps = [partial(FUNCTIONS[name].apply, *arguments) for name, *arguments in self.calls]
+        steps = list(map(step_of, self.calls))
         if len(steps) < 2:
             return steps[0] if steps else str
 
@@ -162,6 +163,13 @@ class Value(NamedTuple):
             return text
 
         return composed
+
+
+def step_of(call: tuple[Any, ...]) -> Callable[[str], str]:
+    name, *arguments = call
+    if name in ("prefix", "suffix") and arguments[0]:  # the commonest, without a Python frame
+        return itemgetter(slice(arguments[0]) if name == "prefix" else slice(-arguments[0], None))
+    return partial(FUNCTIONS[name].apply, *arguments)
 
 
 def _bound(call: Any, lists: Mapping[str, Listed]) -> tuple[Any, ...]:

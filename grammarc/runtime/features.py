@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.core import limits
-from grammarc.core.conditions import FUNCTIONS, Value
+from grammarc.core.conditions import FUNCTIONS, Value, step_of
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions, Memo
 from grammarc.runtime.kernels import jit
@@ -115,10 +115,22 @@ def _functions(values: Sequence[Value]) -> list[Callable[[str], str]]:
 
 
 def _pieces(values: Sequence[Value]) -> Callable[[str], bytes]:
-    functions = _functions(values)
+    # Values that begin alike, such as the suffixes of a word in lower case, share their first steps.
+    places: dict[tuple[Any, ...], int] = {(): 0}
+    steps: list[tuple[Callable[[str], str], int]] = []
+    for value, function in zip(values, _functions(values)):
+        is_chain = not any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in value.calls)
+        for calls in [value.calls[: n + 1] for n in range(len(value.calls))] if is_chain else [value.calls]:
+            if calls not in places:
+                steps.append((step_of(calls[-1]), places[calls[:-1]]) if is_chain else (function, 0))
+                places[calls] = len(steps)
+    wanted = [places[value.calls] for value in values]
 
     def pieces(text: str) -> bytes:
-        results = [function(text) for function in functions]
+        made = [text]
+        for step, source in steps:
+            made.append(step(made[source]))
+        results = [made[place] for place in wanted]
         if (joined := "\0".join(results)).count("\0") >= len(results):
             joined = "\0".join([result.replace("\0", "\1") for result in results])
         return (joined + "\0").encode("utf-8", "surrogatepass")

@@ -6,7 +6,7 @@ from grammarc.core.conditions import WORD
 from grammarc.core.sentence import BLANK
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.conditions import Conditions, Matcher, Memo, looked_up
+from grammarc.runtime.conditions import Conditions, Matcher, looked_up
 from grammarc.runtime.list import Phrases
 from grammarc.runtime.stage import Shared, Stage
 from grammarc.runtime.tables import Tables
@@ -30,7 +30,7 @@ class Section(Stage):
         matcher.exact.update(zip(words, tables.indexes("word_entry", self._unmatched, len(words)).tolist()))
         for *target, entry in tables.facts["patterns"]:
             matcher.add(Terminal(*target), range(self._unmatched)[entry], shared)
-        self._entry_of = Memo(matcher)
+        self._entries_of = looked_up(matcher, int)
         self._tags_of = looked_up(matcher, self._tags.__getitem__)
         runs = [{key: range(self._unmatched)[entry] for key, entry in each.items()} for each in tables.facts["runs"]]
         self._runs = Phrases(lambda: runs)
@@ -45,7 +45,7 @@ class Section(Stage):
         runs = list(self._runs.matches(batch))
         if not (overrides or runs or len(self._entries)):
             batch[self.name] = list(self._tags_of(words))
-            batch.promise(hidden, lambda _: [self._candidates[self._entry_of[word]] for word in words])
+            batch.promise(hidden, lambda _: [self._candidates[entry] for entry in self._entries_of(words)])
             return
         entries = self.entries(batch, runs)
         tags = batch[self.name] if overrides else [BLANK] * batch.size
@@ -55,7 +55,7 @@ class Section(Stage):
 
     def entries(self, batch: Batch, runs: list[tuple[int, int, int]] | None = None) -> list[int]:
         """The entry that each token takes, or the number of entries. `runs` are the phrases' matches, if known."""
-        entries = list(map(self._entry_of.__getitem__, batch.compared("word")))
+        entries = list(self._entries_of(batch.compared("word")))
         for start, end, entry in self._runs.matches(batch) if runs is None else runs:
             entries[start:end] = [min(entry, other) for other in entries[start:end]]
         if len(self._entries):
