@@ -216,6 +216,7 @@ def test_a_damaged_table_is_refused(model, name):
         (f"%let x = lower(deprel); {HEADER}; x[s0]", "label-leak", "x[s0]"),
         (f"{HEADER}; %defaults deprel", "label-leak", "%defaults deprel"),
         (f"{HEADER}; %defaults upso", "unknown-column", "upso"),
+        (f"{HEADER}; deprel[s0]", "bad-rule", "deprel[s0]"),
         (f"{HEADER}; lower(deprel[s0])", "bad-rule", "lower(deprel[s0])"),
         (f"{HEADER}; tag[s0] = A and tag[b0] = B", "bad-rule", "tag[s0] = A and tag[b0] = B"),
         (f"{HEADER}; lower(word[s0])[b0]", "syntax", "[b0]"),

@@ -124,9 +124,13 @@ def _factors(section: Section, scope: Scope, statement: Statement, node: Conditi
             message = f"there is no position `{position.text}`"
             section.report(diagnostic("undefined-name", message, statement.place(position), hint=_POSITIONS))
         elif name in arcs.KNOWN and name not in scope.lets:
-            if reading is node and not reading.calls and reading.offsets == range(1):
+            if reading is not node or reading.calls or reading.offsets != range(1):
+                section.refuse(statement, reading, f"`{name}` takes no function, offset or comparison")
+            elif name == arcs.DEPREL and "." not in position.text:
+                hint = f"its dependents have one, as in `deprel[{position.text}.left]`"
+                section.refuse(statement, reading, "a token on the stack or in the buffer has no relation yet", hint)
+            else:
                 return [Factor(position.text, name)]
-            section.refuse(statement, reading, f"`{name}` takes no function, offset or comparison")
         else:
             continue
         return []

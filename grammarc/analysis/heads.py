@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from grammarc.analysis import fields
+from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Section
 from grammarc.core.arcs import HEAD
 from grammarc.core.diagnostics import Label, diagnostic
@@ -21,17 +22,38 @@ def _has_heads(section: Section) -> bool:
     return section.kind == "grammar" and any(_is_head(item) for rule in rules for item in nodes.walk(rule.node.rhs))
 
 
-def check(section: Section) -> None:
-    for statement in section.rules if _has_heads(section) else ():
+def check(section: Section, scope: Scope) -> None:
+    """Beside a `dependencies` section, `head=` is a field like any other."""
+    if not _has_heads(section) or scope.names("dependencies"):
+        return
+    hidden = {name.text for statement in section.directives.get("hide", []) for name in statement.node.argument}
+    headed: dict[str, bool] = {}  # whether all of a hidden symbol's rules of several parts have a `head=`
+    for statement in section.rules:
         for alternative in statement.node.rhs.alternatives:
-            _check_alternative(section, statement, alternative)
+            count, symbol = _check_alternative(section, statement, alternative), statement.node.lhs.text
+            if symbol in hidden and count.parts > 1:
+                headed[symbol] = headed.get(symbol, True) and bool(count.heads)
+    for statement in section.rules if headed else ():
+        _check_hidden(section, statement, headed)
+
+
+def _check_hidden(section: Section, statement: Statement, headed: dict[str, bool]) -> None:
+    """Arcs are read off the tree, where only a capture with a `head=` inside keeps a hidden phrase together."""
+    items = list(nodes.walk(statement.node.rhs))
+    captured = {id(item.item) for item in items if isinstance(item, Capture)}
+    for item in items:
+        for symbol in item.symbols if isinstance(item, Run) else ():
+            if isinstance(symbol, str) and symbol in headed and not (headed[symbol] and id(item) in captured):
+                message = f"`{symbol}` is hidden, so its parts count as this rule's own"
+                hint = f"to keep it one phrase, capture it here, as in `obj={symbol}`, and give its rules a `head=`"
+                section.report(diagnostic("unclear-head", message, statement.place(item), hint=hint))
 
 
 def _is_head(item: Item) -> bool:
     return isinstance(item, Capture) and item.field == HEAD
 
 
-def _check_alternative(section: Section, statement: Statement, alternative: Alternative) -> None:
+def _check_alternative(section: Section, statement: Statement, alternative: Alternative) -> _Count:
     root = Choice([alternative], alternative.start, alternative.end)
     order = list(nodes.walk(root))
     counts: dict[int, _Count] = {}
@@ -63,6 +85,7 @@ def _check_alternative(section: Section, statement: Statement, alternative: Alte
     parts, unnamed, heads = counts[id(root)]
     if parts > 1 and unnamed != 1 and not heads:
         _warn(section, statement, root, "this has several parts and no `head=`")
+    return counts[id(root)]
 
 
 def _warn(section: Section, statement: Statement, item: Item, message: str) -> None:

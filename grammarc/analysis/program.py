@@ -67,7 +67,7 @@ def analyse(
         check = training.check_loaded if section.directive("load") else code_for("analysis", section.kind).check
         result = scope.checked[section.kind, section.name] = check(section, scope)
         checked.append((section, result))
-        heads.check(section)
+        heads.check(section, scope)
         is_trained = section.directive("train") or section.directive("load")
         if not (section.rules or section.broken or is_trained) and section.kind not in ("list", "tokens", "test"):
             message = f"{section.kind} `{section.name}` has no rules"

@@ -18,16 +18,16 @@ class Section(Stage):
     def __init__(self, tables: Tables, shared: Shared) -> None:
         super().__init__(tables, shared)
         self.writes = list(arcs.COLUMNS)
-        self._layout, self._labels = layout_of(tables), [""] * MOVES + tables.strings("labels")
-        self._scorer = Scorer(tables, "states", Conditions(tables, shared), state_for(self._layout, 0).scores)
+        self.layout, self.labels = layout_of(tables), [""] * MOVES + tables.strings("labels")
+        self.scorer = Scorer(tables, "states", Conditions(tables, shared), state_for(self.layout, 0).scores)
 
     def apply(self, batch: Batch) -> None:
-        state, labels = state_for(self._layout, batch.size), np.empty(batch.size, np.int64)
+        state, labels = state_for(self.layout, batch.size), np.empty(batch.size, np.int64)
         jit.expect(100 * batch.size * len(state.keys))
-        values, found = self._scorer.extractor.keys(batch), np.empty(len(state.keys) + 1, np.int64)
-        parse(self._layout, *self._scorer.index, np.zeros(LANES), values, batch.bounds, found, state, labels)
+        values, found = self.scorer.extractor.keys(batch), np.empty(len(state.keys) + 1, np.int64)
+        parse(self.layout, *self.scorer.index, np.zeros(LANES), values, batch.bounds, found, state, labels)
         batch[arcs.HEAD] = list(map(str, state.heads[: batch.size].tolist()))
-        batch[arcs.DEPREL] = list(map(self._labels.__getitem__, labels.tolist()))
+        batch[arcs.DEPREL] = list(map(self.labels.__getitem__, labels.tolist()))
 
 
 def layout_of(tables: Tables) -> Layout:

@@ -24,6 +24,9 @@ def explain(start: str, text: str, at: int, expected: set[str], first: int = 0) 
 
     if comma := re.match(r"([\[(] *\d+),(\d+ *[\])])", rest):
         return broken("a weight takes a decimal point", "", comma.end(), f"{comma[1]}.{comma[2]}")
+    if shown == "[" and start == "template_rule" and (position := re.match(r"\[ *[sbSB][0-9][^\]]*\]?", rest)):
+        hint = "write `s0.left` or `s0-1`, steps first; to see two values together, join them with `&`"
+        return broken("this position cannot stand here", hint, position.end())
     if shown == "[" and at > first and not text[at - 1].isspace() and re.match(r"\[\s*(?:[^\W\d]|[-+?]\D)", rest):
         hint = "for a condition, put a space before it"
         return broken("features follow a symbol's name, in a grammar's rules", hint, rest.find("]") + 1 or 1)

@@ -9,10 +9,11 @@ from grammarc.core.kinds import pick
 from grammarc.core.sentence import SentenceLike
 from grammarc.core.text import listing
 from grammarc.runtime.batch import Batch
+from grammarc.runtime.dependencies import Section as Dependencies
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
 from grammarc.runtime.tables import Tables
-from grammarc.workbench.explaining import cky, classifier, crf, grammar, search, taggers, trellis
+from grammarc.workbench.explaining import cky, classifier, crf, dependencies, grammar, search, taggers, trellis
 from grammarc.workbench.explaining.forest import Forest, trees_counted
 from grammarc.workbench.explaining.report import Data, Report, table
 from grammarc.workbench.origins import Origins
@@ -34,6 +35,7 @@ _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
     "crf": crf.crf_lines,
     "classifier": classifier.classifier_lines,
     "hmm": trellis.hmm_lines,
+    "dependencies": dependencies.dependency_lines,
     "grammar": grammar.grammar_lines,
 }
 
@@ -60,6 +62,11 @@ def explain(model: Model, sentence: SentenceLike, *, section: str | None = None)
                 data = grammar.of_grammar(
                     Origins(model, stage.name), batch.sentences(filter(batch.__contains__, columns))[0]
                 )
+                if stage.writes:
+                    stage.apply(batch)
+                    data |= dependencies.arcs_of(batch)
+            elif isinstance(stage, Dependencies) and batch.size:
+                data = dependencies.of_dependencies(stage, tables, batch)
             elif stage.kind in _LABELLERS and batch.size:
                 data = _LABELLERS[stage.kind](stage, tables, batch)
                 data = {"labels": list(batch[stage.name])} | data

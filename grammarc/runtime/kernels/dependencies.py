@@ -150,6 +150,12 @@ def describe(layout: Layout, values: Array, state: State) -> None:
         state.keys[template] = key | 1
 
 
+@Kernel
+def set_keys(layout: Layout, values: Array, state: State) -> None:
+    """For callers that make the moves themselves."""
+    describe(layout, values, state)
+
+
 @helper
 def best_move(state: State) -> int:
     best = NONE

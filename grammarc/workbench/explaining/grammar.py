@@ -5,6 +5,7 @@ from itertools import islice
 
 from grammarc.core.sentence import SentenceLike
 from grammarc.core.text import listing, quote
+from grammarc.workbench.explaining.dependencies import diagram_lines
 from grammarc.workbench.explaining.forest import Forest, spans, trees_counted
 from grammarc.workbench.explaining.report import Data, cited, finite, phrase, probability, table
 from grammarc.workbench.origins import Origins, Parse
@@ -81,6 +82,8 @@ def grammar_lines(data: Data, words: list[str]) -> Iterator[str]:
     yield from table(
         ([*cited(node["rule"]), phrase(words, node["start"], node["end"])] for node in trees[0]["nodes"]), 4
     )
+    if arcs := diagram_lines(data, words):
+        yield from ["", "  The dependencies that their captures give:", *(f"  {line}" for line in arcs)]
 
 
 def _numbered(trees: list[int]) -> str:
