@@ -122,7 +122,7 @@ def _wrong_number(value: float, least: float, most: float) -> str:
     whole = isinstance(least, int)
     if least <= value <= most and (value.is_integer() or not whole):
         return ""
-    return f"a {'whole ' if whole else ''}number from {least:,g} to {most:,g}"
+    return f"a {'whole ' if whole else ''}number from {least:,g} to {most:,.12g}"
 
 
 def unreadable(statement: Statement) -> Diagnostic:

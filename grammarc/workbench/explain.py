@@ -43,6 +43,10 @@ _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
 def job_for(model: Model, section: str | None) -> Job:
     """The sections of that name, or all. They bring with them those whose columns they need."""
     stages = [stage for stage in model._pipeline.stages if stage.kind != "let"]
+    if any(kind == "vectors" and section in (None, name) for kind, name in model.sections) and not any(
+        section in (None, stage.name) for stage in stages
+    ):
+        raise InputError("`vectors` labels no words, so there is nothing to explain; in Python, call `vectorizer()`")
     if section is not None or not stages:
         section = pick("section", dict.fromkeys(stage.name for stage in stages), section)
     return Job(model._pipeline, [stage for stage in stages if section in (None, stage.name)])
