@@ -19,4 +19,4 @@ def tf_idf(folder: Path) -> Iterator[Row]:
             ours, found = timed(lambda: fresh.pop().fit_transform(some), 3)
             theirs, expected = timed(lambda: TfidfVectorizer(ngram_range=(1, size)).fit_transform(some), 3)
             note = f"{found.shape[1]:,} terms; peer, with its own tokens: {expected.shape[1]:,}"
-            yield Row(f"TF-IDF to {size}-grams, {len(some):,} documents", ours, "scikit-learn", theirs, 1, note)
+            yield Row(f"TF-IDF to {size}-grams, {len(some):,} documents", ours, "scikit-learn", theirs, 2, note)

@@ -1,13 +1,20 @@
 import pickle
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn import base, decomposition, linear_model, metrics, model_selection, pipeline
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import grammarc
-from tests.helpers import codes, model_for
+from grammarc.runtime.kernels import jit
+from tests.helpers import codes, diagnostics, model_for
 
+_model = cache(model_for)
 WORDS = ["cat", "dog", "Cat", "runs", "sleeps", "market", "falls", "rises", "bank", "the"]
 TEXTS = [" ".join(np.random.default_rng(seed).choice(WORDS, 1 + seed % 9)) for seed in range(30)]
 
@@ -61,3 +68,64 @@ def test_cross_validation_leaks_nothing(files):
 
 def test_misuse():
     assert codes("vectors v:; word = 'a'; %topics lsa") == ["bad-rule", "bad-directive"]
+
+
+PIECES = [
+    *"ab A1.!?\"')…。,é\u200b\u2029\r\n\t\0\x1c\xa0\ud800ÿ",
+    " ",
+    " ",
+    ". ",
+    "\n\n",
+    "e\u0301",
+    "U.S.",
+    "cannot",
+    "ab",
+]
+
+
+@pytest.mark.parametrize("tokens", ["", "tokens:; abbreviation 'ab.'; 'cannot' -> 'can' 'NOPE'; "])
+@pytest.mark.parametrize(
+    "template", ["word", "word & word != 'a'", "word[-2] & ngrams(word, 2)", "lower(word) & word[1] != 'b'"]
+)
+@settings(max_examples=60)
+@given(texts=st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=4))
+def test_texts_give_the_terms_of_their_sentences(tokens, template, texts):
+    model, texts = _model(f"{tokens}vectors v:; {template}"), ["", *texts, "x y z"]
+    quick, plain = model.vectorizer(), model.vectorizer()
+    expected = plain.fit_transform([model(text) for text in texts])
+    for seconds in (1000, 0):
+        with patch.object(jit.Budget, "seconds", seconds):
+            assert np.array_equal(quick.fit_transform(texts).toarray(), expected.toarray())
+        assert quick.space.terms == plain.space.terms == sorted(plain.space.terms)
+
+
+def test_documents_counted_in_groups_give_the_same(monkeypatch):
+    ours = model_for("vectors v:; lower(word); word & word[1]").vectorizer()
+    expected = ours.fit_transform(TEXTS).toarray()
+    monkeypatch.setattr("grammarc.runtime.vectors_terms._GROUP", 30)
+    monkeypatch.setattr("grammarc.runtime.vectors_terms._FEW", 0)
+    assert np.allclose(ours.fit_transform(TEXTS).toarray(), expected)
+
+
+def test_mistakes_do_not_pass_in_silence():
+    ours = model_for("vectors v:; word").vectorizer().fit(TEXTS)
+    table = type("Table", (list,), {"ndim": 2, "columns": ["text"]})(["text"])
+    for documents in ("cat", {"name": "cat"}, table):
+        with pytest.raises(grammarc.InputError, match="a list of documents"):
+            ours.transform(documents)
+    with pytest.raises(grammarc.InputError, match="%topics"):
+        ours.top_terms()
+
+
+def test_messages_say_what_to_do():
+    assert "1 to 1,000,000" in diagnostics("vectors v:; word; %cutoff 0.5", "bad-directive")[0].message
+    for source, section in (("", None), ("chunk c:; X: {'a'}; ", "v")):
+        with pytest.raises(grammarc.InputError, match="vectorizer"):
+            grammarc.explain(model_for(f"{source}vectors v:; word"), "a", section=section)
+
+
+def test_the_example():
+    folder = Path(__file__).parents[1] / "examples"
+    model, notes = grammarc.compile(folder / "vectors.grm"), (folder / "vectors-notes.txt").read_text().splitlines()
+    assert model.vectorizer("terms").similarity(["Cats sleeping", "a falling rate"], notes).argmax(1).tolist() == [1, 5]
+    assert {terms[0] for terms in model.vectorizer("topics").top_terms(1)} == {"cat", "rate"}

@@ -32,7 +32,7 @@ def tables(terms: list[Term], context: Context) -> Compiled:
         return facts, arrays
     pipeline = Pipeline([*context.earlier, Tables("vectors", context.name, facts | {"unbroken": []}, arrays)])
     space = Vectorizer(pipeline, context.name).fit(_documents(context)).space
-    learnt = {"terms": json_array(list(space.terms)), "idf": space.idf, "topics": space.topics.ravel()}
+    learnt = {"terms": json_array(space.terms), "idf": space.idf, "topics": space.topics.ravel()}
     return facts, arrays | learnt
 
 

@@ -1,9 +1,10 @@
 """The `vectors` section. It learns here and not in `training`, since a scikit-learn pipeline fits a loaded model."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,17 @@ from grammarc.runtime.vectors_terms import Terms
 Documents = Iterable[Any]
 
 
-class Space(NamedTuple):
+@dataclass
+class Space:
     """All that is learnt."""
 
-    terms: dict[str, int]  # in sorted order
+    terms: list[str]  # sorted
     idf: Any  # [term]
     topics: Any  # [topic, term]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return dict(zip(self.terms, range(len(self.terms))))
 
 
 class Vectorizer:
@@ -39,10 +45,10 @@ class Vectorizer:
             }
             self.set_params(**self._settings | settings)
             if "terms" in tables.arrays and not settings:
-                terms = {str(term): number for number, term in enumerate(tables.json("terms"))}
+                terms = list(map(str, tables.json("terms")))
                 idf = tables.array("idf", np.float64, len(terms))
                 topics = tables.array("topics", np.float64).reshape(self._settings["topics"], len(terms))
-                tables.require(list(terms.values()) == list(range(len(terms))), "terms")
+                tables.require(len(set(terms)) == len(terms), "terms")
                 tables.require(np.isfinite(idf).all() and np.isfinite(topics).all(), "topics")
                 self._space = Space(terms, idf, topics)
 
@@ -71,7 +77,7 @@ class Vectorizer:
 
     def matrix(self, documents: Documents) -> Any:
         """The sparse term weights, even where there are topics."""
-        return self._weighed(self._terms.counts(documents, self.space.terms, grow=False), self.space.idf)
+        return self._weighed(self._terms.counts(documents, self.space.numbers, grow=False), self.space.idf)
 
     def similarity(self, documents: Documents, others: Documents, measure: str = "cosine") -> Any:
         """[document, other]. Cosine compares vectors; Jaccard and Dice compare sets of terms, seen before or not."""
@@ -90,28 +96,30 @@ class Vectorizer:
 
     def top_terms(self, count: int = 10) -> list[list[str]]:
         """The heaviest terms of each topic."""
-        terms = list(self.space.terms)
-        return [[terms[at] for at in np.argsort(-row, kind="stable")[:count]] for row in self.space.topics]
+        terms = self.space.terms
+        if not len(self.space.topics):
+            raise InputError(f"vectors `{self.name}` has no topics; add a line such as `%topics lsa 100`")
+        return [[terms[at] for at in np.argsort(-row, kind="stable")[: max(0, count)]] for row in self.space.topics]
 
     def _learn(self, documents: Documents) -> Any:
         met: dict[str, int] = {}
-        counts, cutoff, size = (
-            self._terms.counts(documents, met, True),
-            self._settings["cutoff"],
-            self._settings["topics"],
-        )
-        spread = np.bincount(counts.indices, minlength=len(met))
-        if not (terms := sorted(term for term, often in zip(met, spread.tolist()) if often >= cutoff)):
+        counts = self._terms.counts(documents, met, grow=True)
+        cutoff, size = self._settings["cutoff"], self._settings["topics"]
+        names, spread = list(met), np.bincount(counts.indices, minlength=len(met))
+        if not (kept := sorted(np.flatnonzero(spread >= cutoff).tolist(), key=names.__getitem__)):
             raise InputError(f"no term occurs in {cutoff} or more of these documents")
-        order = np.array([met[term] for term in terms])
+        terms, order = list(map(names.__getitem__, kept)), np.array(kept)
+        if terms != names:
+            counts = counts[:, order]
+            counts.sort_indices()
         idf = np.log((1 + counts.shape[0]) / (1 + spread[order])) + 1
-        weights, topics = self._weighed(counts[:, order].sorted_indices(), idf), np.empty((0, len(terms)))
+        weights, topics = self._weighed(counts, idf), np.empty((0, len(terms)))
         if size and not self._is_lda and (size > min(weights.shape) or len(terms) < 2):
             raise InputError(f"{size} topics are too many for {counts.shape[0]:,} documents and {len(terms):,} terms")
         if size:
             with np.errstate(all="ignore"):  # documents may not vary at all
                 topics = np.ascontiguousarray(self._estimator().fit(weights).components_)
-        self._space = Space(dict(zip(terms, range(len(terms)))), idf, topics)
+        self._space = Space(terms, idf, topics)
         return weights
 
     @property
@@ -143,7 +151,7 @@ class Vectorizer:
         return lda.transform(weights)
 
     def get_feature_names_out(self, input_features: object = None) -> Any:
-        return np.array([f"topic{n}" for n in range(len(self.space.topics))] or list(self.space.terms), object)
+        return np.array([f"topic{n}" for n in range(len(self.space.topics))] or self.space.terms, object)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return dict(self._settings)
