@@ -119,6 +119,7 @@ def test_mistakes_do_not_pass_in_silence():
 
 def test_messages_say_what_to_do():
     assert "1 to 1,000,000" in diagnostics("vectors v:; word; %cutoff 0.5", "bad-directive")[0].message
+    assert "cannot be tested" in diagnostics("vectors v:; word; test v:; 'a' -> a", "undefined-name")[0].message
     for source, section in (("", None), ("chunk c:; X: {'a'}; ", "v")):
         with pytest.raises(grammarc.InputError, match="vectorizer"):
             grammarc.explain(model_for(f"{source}vectors v:; word"), "a", section=section)

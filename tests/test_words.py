@@ -73,3 +73,11 @@ def test_misuse(monkeypatch):
     grammarc.core.words.lemma_languages.cache_clear()
     monkeypatch.setitem(sys.modules, "simplemma", None)
     assert diagnostics("%let a = lemma(word)", "missing-extra")[0].message.endswith('[lemma]"')
+
+
+def test_a_column_works_out_each_word_once(monkeypatch):
+    tagger, asked = model_for("%let x = stem(word)").tagger("x"), []
+    tagger.tag(["ready"])
+    monkeypatch.setattr("grammarc.core.words._stemmer", lambda language: lambda text: asked.append(text) or text)
+    tagger.tag_many([["cats", "cats"]] * 10_000, threads=1)
+    assert asked == ["cats"]

@@ -62,6 +62,8 @@ def check(section: Section, scope: Scope) -> list[Example]:
         meant = near_matches(section.name, subjects, 1)
         hint = f"did you mean `{meant[0]}`?" if meant else f"a test is named after {listing(list(subjects), 'or')}"
         message = f"there is no section `{section.name}` to test"
+        if section.name in scope.names("vectors"):
+            message, hint = "a `vectors` section cannot be tested", "test the `%let` or the chunks that it reads"
         section.report(diagnostic("undefined-name", message, section.place, hint=hint))
         return []
     found = (_example(section, statement, subjects[section.name]) for statement in section.rules)

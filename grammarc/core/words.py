@@ -114,16 +114,16 @@ def subwords(vocabulary: Vocabulary, text: str) -> list[str]:
     """WordPiece: the longest entry that fits, again and again."""
     if len(text) > limits.WORD_CHARACTERS:
         return [UNKNOWN]
-    found, mark, has = [], "", vocabulary.has
-    while text:
-        for end in range(len(text), 0, -1):
-            if has(piece := mark + text[:end]):
+    found, mark, has = [], 0, vocabulary.has
+    while not has(text):
+        for end in range(len(text) - 1, mark, -1):
+            if has(piece := text[:end]):
                 break
         else:
-            return [UNKNOWN]
+            return [UNKNOWN if text else text]
         found.append(piece)
-        text, mark = text[end:], "##"
-    return found or [text]
+        text, mark = "##" + text[end:], 2
+    return [*found, text]
 
 
 def parts(vocabulary: Vocabulary, link: str, text: str) -> list[str]:

@@ -57,10 +57,10 @@ def _split_by_kernel(documents: list[str]) -> tuple[list[str], Any, Any]:
 
 def _cut(tokenizer: Tokenizer, chunks: list[str]) -> tuple[list[str], Any, Any, Any]:
     """Words and their offsets, and for each chunk its first word and how many it has."""
-    odd = list(range(len(chunks)))
-    if not tokenizer.rules:
-        odd = [at for at, chunk in enumerate(chunks) if not (chunk.isalnum() and chunk.isascii())]
-    cut = [chunks[at] for at in odd]
+    odd = np.arange(len(chunks))
+    if not tokenizer.rules:  # then letters and digits are a word as they stand
+        odd = odd[~(np.fromiter(map(str.isalnum, chunks), bool) & np.fromiter(map(str.isascii, chunks), bool))]
+    cut = list(map(chunks.__getitem__, odd.tolist()))
     record = tokenizer.record(" ".join(cut))
     offsets = np.fromiter(chain.from_iterable(record.offsets or ()), np.int64).reshape(-1, 2)
     starts = np.cumsum([0, *[len(chunk) + 1 for chunk in cut]])
