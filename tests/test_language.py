@@ -1,6 +1,7 @@
 """How source is read: notation, files as people save them, imports and `%allow`."""
 
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -158,3 +159,9 @@ def test_any_text_compiles_or_gets_a_located_error(text):
     assert all(1 <= each.line <= text.count("\n") + 1 and each.column >= 1 and str(each) for each in found)
     if all(each.severity != "error" for each in found):
         assert grammarc.compile_text(text).sections
+
+
+def test_no_regex_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches those wrongly. An atomic group does the same."""
+    sources = [path for pattern in ("*.py", "*.lark", "*.grm") for path in GRAMMAR.parents[1].rglob(pattern)]
+    assert sources and [path for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text("utf-8"))] == []

@@ -16,7 +16,7 @@ from grammarc.syntax.nodes import Alternative, Broken, Choice, Rule, Run, Statem
 _FORM = re.compile(r" *+([^\t]*?\S) *\t\s*")
 _NO_RULE = re.compile(r"""(?:\s|"")*\Z|"?#(?!"?\t)""")
 _WEIGHT = re.compile(r"\t *(\d{1,30}(?:\.\d{0,30})?(?:[eE]-?\d{1,3})?|\.\d{1,30})\s*\Z")
-_QUOTED_CELL = re.compile(r"""(?<![^\t])"((?:[^"\t]|"")*+)"(?![^\t])""")  # as spreadsheets write one with a comma
+_QUOTED_CELL = re.compile(r"""(?<![^\t])"((?>(?:[^"\t]|"")*))"(?![^\t])""")  # as spreadsheets write one with a comma
 _EXAMPLE = "a line is a word, a symbol and its features, with tabs between: Hund⇥N⇥GND=masc, NUM=sg"
 
 

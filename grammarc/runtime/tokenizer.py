@@ -14,7 +14,7 @@ from grammarc.runtime.tokenizer_rules import RuleSet, Token, TokenRule
 __all__ = ["TokenRule", "Tokenizer"]
 
 _CHUNK = re.compile(r"[^\s\u200b\ufeff]+")
-_BLANK_LINE = re.compile(r"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+(?:[^\S\n\r]|[\u200b\ufeff])*+[\n\r])")
+_BLANK_LINE = re.compile(r"[\n\r\u2029](?:(?<=\u2029)|(?>(?:(?<=\r)\n)?)(?>(?:[^\S\n\r]|[\u200b\ufeff])*)[\n\r])")
 _STOPS = ".!?…‼⁇⁈⁉‽" + FIRM_STOPS
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _CACHED_CHUNKS = 100_000

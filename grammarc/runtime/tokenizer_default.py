@@ -30,17 +30,17 @@ _STAND_INS = {
 }
 _MARK, _JOINER, _FLAG, _KATAKANA, _ALONE = "\u0301", "\u200d", "⚑", "㋐", "□"
 _EXTENDER = re.compile(f"[{_MARK}{_JOINER}{_FLAG}]")
-_CLUSTER = re.compile(f"(?:{_FLAG}{_FLAG}|.)(?:{_JOINER}{_ALONE}|[{_MARK}{_JOINER}])*+")
+_CLUSTER = re.compile(f"(?:{_FLAG}{_FLAG}|.)(?>(?:{_JOINER}{_ALONE}|[{_MARK}{_JOINER}])*)")
 
 # Whatever can fail after reading ahead is bounded, so that no text is read more than a fixed number of times.
 _TOKEN = re.compile(
     rf"""
       (?i:[a-z]{{2,12}}://|www\.|mailto:) (?:[-\w.~:/?\#@!$&*+,;=%]|\([-\w.,%]*+\))* (?:[\w/=]|\([-\w.,%]*+\))
-    | \w[-\w.+%']{{0,63}}+ @ \w[-\w]{{0,62}}+ (?:\.\w[-\w]*+)++
+    | \w[-\w.+%']{{0,63}}+ @ \w[-\w]{{0,62}}+ (?>(?:\.\w[-\w]*+)+)
     | (?:[A-ZÉ][a-z]?\.|[a-zé]\.){{2,12}} (?!\w|\.\.)             # U.S., e.g., Ph.D.
     | [A-ZÉ]\. (?=(?:[A-ZÉ]\.){{0,3}}[A-ZÉ][a-zé]|[^\w.]|$)       # an initial
     | (?:(?<![\w.])\.(?=\d))? \w++
-      (?: (?:[-'&] | \.(?![A-Z][a-zé])(?=[A-Za-z\d]) | (?<=\d)[,:/](?=\d)) \w++ )*+
+      (?>(?: (?:[-'&] | \.(?![A-Z][a-zé])(?=[A-Za-z\d]) | (?<=\d)[,:/](?=\d)) \w++ )*)
     | [.…]++ | [-—]++ | [!?]++ | 。++ | {_KATAKANA}++ | ([*=+~\#^<>`'])\1*+
     | .
     """,

@@ -17,9 +17,9 @@ from grammarc.syntax.spelling import read_literal, read_name
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[‘’](?:[^‘’'\n]|[’'](?=\w))*[’']|[“”„][^“”"\n]*[“”"]"""
 _LETTER = r"[^\x00-#%-/:-@\[-^`{-\x9f\s‘’“”„→⟶\u200b\ufeff]"
-_NAME = rf"(?!\$)-?{_LETTER}(?:{_LETTER}|<[\w/^$-]*+>|[\^<>]|-(?!>))*+|`(?:[^`\\\n]|\\.)+`"
+_NAME = rf"(?!\$)-?{_LETTER}(?>(?:{_LETTER}|<[\w/^$-]*+>|[\^<>]|-(?!>))*)|`(?:[^`\\\n]|\\.)+`"
 _REGEX = r"/(?:[^/\\\n]|\\.)+/"
-_CONDITION = rf"\[(?:{_QUOTED}|{_REGEX}|\[[^\[\]]*\]|[^\[\]])*+\]"
+_CONDITION = rf"\[(?>(?:{_QUOTED}|{_REGEX}|\[[^\[\]]*\]|[^\[\]])*)\]"
 _PIECE = re.compile(rf"(?P<name>{_NAME})|--?>|{_QUOTED}|{_REGEX}|<[^<>\n]+>|{_CONDITION}|#.*|@[\w-]+|%\s*\w+")
 _OPENS = re.compile(r"\[(?!\s*[-+]?[\d.])")
 _SLASH = re.compile(rf"/(\?\w+|{_NAME})")

@@ -18,10 +18,10 @@ _WIDEST_CODE = 80
 _OF_THE_FILE = ("import", "let", "input")
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*+{mark}" for mark in "'\"`")
+_QUOTED = "|".join(rf"{mark}(?>(?:[^{mark}\\]|\\.)*){mark}" for mark in "'\"`")
 _PIECE = re.compile(
     r"(?P<space>\s+)|(?P<arrow>(?:--?|[–—])>|[→⟶])|(?P<bar>\|)|(?P<hash>#)|(?P<open>\[)|(?P<close>\])"
-    rf"|\w+|{_QUOTED}|[‘“„](?:[^‘“„’”]|’\w)*+[’”]|(?<![\w\]])(?<!\w>)/(?:[^/\\]|\\.)++/|<[^<>]*+>|."
+    rf"|\w+|{_QUOTED}|[‘“„](?>(?:[^‘“„’”]|’\w)*)[’”]|(?<![\w\]])(?<!\w>)/(?>(?:[^/\\]|\\.)+)/|<[^<>]*+>|."
 )
 _HASH_AS_WORD = re.compile(r"#[/)\]]|(?<=[/(])#")  # in what a test expects
 _LABEL = re.compile(r"([^\s:{}<>'\"()\[\]@/#=|]+) ?: ?")

@@ -8,7 +8,7 @@ from grammarc.syntax.nodes import Broken
 
 _CLOSERS = {"'": "'", '"': '"', "‘": "’", "’": "’", "“": "”", "”": "”", "`": "`", "/": "/", "<": ">"}
 _OTHER_ARROW = re.compile(r"::=|:=|=+>|- +>|[=:>⇒➔➝\uf0e0]|-(?=\s)")
-_CHUNK_RULE = re.compile(r"\s*+(?:[\w-]++\s*+:\s*+)?(?:<[^<>]*+>[*+?]?\s*+)*+[{}]\s*+[<({}]")
+_CHUNK_RULE = re.compile(r"\s*+(?:[\w-]++\s*+:\s*+)?(?>(?:<[^<>]*+>[*+?]?\s*+)*)[{}]\s*+[<({}]")
 _PYTHON = re.compile(r"\s*(?:import|from) nltk\b|.*?CFG\.fromstring\(")
 _HEADER = re.compile(r"\s*\w+[^\S\n]+\S+:\s*(?:#.*)?\Z")
 

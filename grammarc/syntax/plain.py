@@ -7,9 +7,9 @@ from grammarc.syntax.nodes import Alternative, Choice, Item, Name, Rule, Run
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _WORD = r"""'[^'\\\n]++'|"[^"\\\n]++\""""
-_SIDE = rf"(?: ++(?:{_NAME}|{_WORD}))++"
-_RULE = re.compile(rf" *+({_NAME}) ++->({_SIDE}(?: ++\|{_SIDE})*+) *+")
-_PART = re.compile(rf"({_NAME}(?: ++{_NAME})*+)|({_WORD})|\|")
+_SIDE = rf"(?>(?: ++(?:{_NAME}|{_WORD}))+)"
+_RULE = re.compile(rf" *+({_NAME}) ++->({_SIDE}(?>(?: ++\|{_SIDE})*)) *+")
+_PART = re.compile(rf"({_NAME}(?>(?: ++{_NAME})*))|({_WORD})|\|")
 
 
 def rule(source: str) -> Rule | None:

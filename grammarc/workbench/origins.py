@@ -32,7 +32,7 @@ from grammarc.workbench import parts
 from grammarc.workbench.model_parts import of_model
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
-_PADDING = re.compile(r"""('(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?)|[ \t]+""")
+_PADDING = re.compile(r"""('(?>(?:\\.|[^'\\])*)'?|"(?>(?:\\.|[^"\\])*)"?)|[ \t]+""")
 
 
 class Origin(NamedTuple):
