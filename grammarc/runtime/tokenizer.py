@@ -14,8 +14,8 @@ from grammarc.runtime.tokenizer_rules import RuleSet, Token, TokenRule
 __all__ = ["TokenRule", "Tokenizer"]
 
 _CHUNK = re.compile(r"[^\s\u200b\ufeff]+")
-_BLANK_LINE = re.compile(r"[\n\r\u2029](?:(?<=\u2029)|(?>(?:(?<=\r)\n)?)(?>(?:[^\S\n\r]|[\u200b\ufeff])*)[\n\r])")
-_STOPS = ".!?…‼⁇⁈⁉‽" + FIRM_STOPS
+BLANK_LINE = re.compile(r"[\n\r\u2029](?:(?<=\u2029)|(?>(?:(?<=\r)\n)?)(?>(?:[^\S\n\r]|[\u200b\ufeff])*)[\n\r])")
+STOPS = ".!?…‼⁇⁈⁉‽" + FIRM_STOPS
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _CACHED_CHUNKS = 100_000
 _LONGEST_CACHED = 64
@@ -27,11 +27,11 @@ _Bounds = list[tuple[int, int]]
 class Tokenizer:
     """The default segmentation as changed by rules, of which the later beats the earlier."""
 
-    __slots__ = ("_cache", "_rule_set", "_rules", "_unbroken")
+    __slots__ = ("_cache", "_rule_set", "_rules", "unbroken")
 
     def __init__(self, rules: Sequence[TokenRule] = (), unbroken: Iterable[str] = ()) -> None:
         """No sentence ends within an `unbroken` text: a word, a stop and the next word, case-folded and spaced."""
-        self._unbroken = frozenset(unbroken)
+        self.unbroken = frozenset(unbroken)
         self._rules = tuple(TokenRule(*rule[:4], tuple(rule[4])) for rule in rules)
         self._rule_set = RuleSet(self._rules) if rules else None
         # Threads share this without a lock: each use is one dict operation, and an entry depends only on its key.
@@ -42,18 +42,18 @@ class Tokenizer:
         return self._rules
 
     def __reduce__(self) -> tuple[type["Tokenizer"], tuple[tuple[TokenRule, ...], frozenset[str]]]:
-        return Tokenizer, (self._rules, self._unbroken)
+        return Tokenizer, (self._rules, self.unbroken)
 
     @collector_paused()
     def sentences(self, text: str, origin: int = 0) -> list[Sentence]:
         """`origin` is where the text starts in the whole input."""
         sentences = []
         start = 0
-        for end in [*map(re.Match.end, _BLANK_LINE.finditer(text)), len(text)]:
+        for end in [*map(re.Match.end, BLANK_LINE.finditer(text)), len(text)]:
             words, bounds, stops = self._scan(text, start, end)
             first = 0
-            for last in _sentence_ends(words, bounds, stops):
-                if self._unbroken and fold(comparable(" ".join(words[last - 2 : last + 1]))) in self._unbroken:
+            for last in sentence_ends(words, bounds, stops):
+                if self.unbroken and fold(comparable(" ".join(words[last - 2 : last + 1]))) in self.unbroken:
                     continue
                 sentences.append(Sentence({"word": words[first:last]}, text, bounds[first:last], origin))
                 first = last
@@ -85,7 +85,7 @@ class Tokenizer:
                 continue
             offset = match.start()
             for word, left, right in tokens:
-                if word[0] in _STOPS and _is_stop(word):
+                if word[0] in STOPS and is_stop(word):
                     stops.append(len(words))
                 words.append(word)
                 bounds.append((offset + left, offset + right))
@@ -108,11 +108,11 @@ class Tokenizer:
             tokens = tuple(self._rule_set.apply(chunk, places, cuts))
         else:
             tokens = tuple([(chunk[start:end], start, end) for start, end in pairwise(cuts)])
-        return () if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in _STOPS else tokens
+        return () if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in STOPS else tokens
 
 
-def _is_stop(word: str) -> bool:
-    return not word.strip(_STOPS + _DIRECTION_MARKS)
+def is_stop(word: str) -> bool:
+    return not word.strip(STOPS + _DIRECTION_MARKS)
 
 
 def _closes(word: str, touches: bool, alone: bool) -> bool:
@@ -123,7 +123,7 @@ def _closes(word: str, touches: bool, alone: bool) -> bool:
     return category == "Pe" or (category == "Pf" and (touches or alone)) or (category == "Pi" and touches and alone)
 
 
-def _sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[int]:
+def sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[int]:
     """The index after each sentence of a paragraph."""
     ends: list[int] = []
     count, end = len(words), 0
@@ -136,7 +136,7 @@ def _sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[
             alone = end + 1 == count or bounds[end][1] < bounds[end + 1][0]
             if _closes(words[end], touches, alone):
                 closed = True
-            elif not _is_stop(words[end]):
+            elif not is_stop(words[end]):
                 break
             end += 1
         if end == count:

@@ -41,7 +41,7 @@ class Terms:
         self._job = Job(pipeline, goals, columns)
         self._tests_around = bool(tables.arrays["conditions"].reshape(-1, 5)[:, 1:3].any())
         self._looks_around = self._tests_around or any(at for _, at in read)
-        needs_sentences = self._conditions.sees_runs or (self._looks_around and pipeline.shared.tokenizer._unbroken)
+        needs_sentences = self._conditions.sees_runs or (self._looks_around and pipeline.shared.tokenizer.unbroken)
         self._words_suffice = set(columns) <= {"word"} and not needs_sentences
 
     @collector_paused()

@@ -10,7 +10,7 @@ import numpy as np
 
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.vectors import END, number_chunks
-from grammarc.runtime.tokenizer import _BLANK_LINE, _STOPS, Tokenizer, _is_stop, _sentence_ends
+from grammarc.runtime.tokenizer import BLANK_LINE, STOPS, Tokenizer, is_stop, sentence_ends
 
 
 class Words(NamedTuple):
@@ -24,7 +24,7 @@ def words_of(tokenizer: Tokenizer, documents: list[str], by_sentence: bool) -> W
     """Unless `by_sentence`, each document counts as one."""
     document_of = np.arange(len(documents))
     if by_sentence:
-        own = list(map(_BLANK_LINE.split, documents))
+        own = list(map(BLANK_LINE.split, documents))
         documents, document_of = list(chain.from_iterable(own)), owners(own)
     distinct, chunks, ends = _split(documents) if jit.interpreting() else _split_by_kernel(documents)
     texts, offsets, firsts, sizes = _cut(tokenizer, distinct)
@@ -72,7 +72,7 @@ def _cut(tokenizer: Tokenizer, chunks: list[str]) -> tuple[list[str], Any, Any, 
 
 
 def _sentences(texts: list[str], codes: Any, offsets: Any, paragraphs: Any) -> Any:
-    is_stop = np.array([text[0] in _STOPS and _is_stop(text) for text in texts], bool)[codes]
+    is_stop = np.array([text[0] in STOPS and is_stop(text) for text in texts], bool)[codes]
     is_stop[paragraphs[paragraphs > 0] - 1] = False  # a sentence ends there anyway
     stops = np.flatnonzero(is_stop)
     words: Any = np.array(texts, object)[codes]
@@ -83,7 +83,7 @@ def _sentences(texts: list[str], codes: Any, offsets: Any, paragraphs: Any) -> A
     ends = [
         low + end
         for (low, high), own in by_paragraph.items()
-        for end in _sentence_ends(words[low:high], offsets[low:high], own)
+        for end in sentence_ends(words[low:high], offsets[low:high], own)
     ]
     return np.union1d(paragraphs, np.array(ends, np.int64))
 
