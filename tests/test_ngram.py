@@ -10,6 +10,8 @@ from nltk import lm
 import grammarc
 from benchmarks import ngram as bench
 from grammarc.runtime.model import opened
+from grammarc.workbench.evaluate import evaluate
+from grammarc.workbench.explain import explain
 from tests.helpers import diagnostics, model_for
 
 METHODS = ["kneser-ney", "kneser-ney 0.75", "interpolated", "laplace", "lidstone 0.1", "held-out"]
@@ -204,3 +206,46 @@ def test_damaged_tables_are_refused(files, name):
         opened(
             [tables._replace(arrays=tables.arrays | {name: tables.arrays[name] + (np.inf if name[0] == "w" else 1)})]
         )
+
+
+def test_a_section_without_text_asks_for_it():
+    assert [each.message for each in diagnostics("ngram m:")] == ["ngram `m` has no `%train`"]
+
+
+@pytest.mark.parametrize("unit", ["w1 w2", " w1", " "])
+def test_a_phrase_is_not_taken_for_an_unknown_word(files, unit):
+    with pytest.raises(grammarc.InputError, match="one word"):
+        trained(files, corpus(1)).language_model().probability(unit)
+
+
+def test_explanation_gives_each_word_its_probability(files):
+    model, words = trained(files, corpus(1)), ["w0", "new", "w1", "</s>"]
+    report = explain(model, "w0 new w1")
+    (found,) = report["sections"]
+    expected = [model.language_model().probability(word, " ".join(words[:at])) for at, word in enumerate(words)]
+    assert [math.exp(each["logprob"]) for each in found["parts"]] == pytest.approx(expected)
+    assert [(each["text"], each["unknown"]) for each in found["parts"]] == [(w, [w] * (w == "new")) for w in words]
+    assert "unknown: 'new'" in str(report)
+
+
+@pytest.mark.parametrize("source", [IDENTIFY, f"tokens:; {IDENTIFY}", "ngram l:; %train 'l/*.txt'; %by-file"])
+def test_explanation_adds_up_to_the_lead_of_a_label(files, source):
+    files(LANGUAGES)
+    model, sentence = model_for(source), "kissa istuu, Zoo"
+    own, report = model.language_model(), explain(model, sentence)
+    (found,) = report["sections"]
+    assert {each["label"]: each["probability"] for each in found["ranking"]} == pytest.approx(
+        dict(own.rank(sentence)), abs=1e-8
+    )
+    for key, label in [("logprob", "fi"), ("rival_logprob", "en")]:
+        assert sum(each[key] for each in found["parts"]) == pytest.approx(own.logprob(sentence, label))
+    assert "rather than en" in str(report)
+
+
+def test_eval_takes_the_answer_from_the_name_of_a_file(files):
+    files(LANGUAGES | {"held/fi.txt": "\ufeffkissa istuu\r\nwith this\r\n", "held/sv.txt": "katten"})
+    model = model_for(IDENTIFY)
+    found = evaluate(model, "held/fi.txt")
+    assert (found.sentences, found.exact) == (2, 1)
+    with pytest.raises(grammarc.InputError, match="one of the labels"):
+        evaluate(model, "held/sv.txt")

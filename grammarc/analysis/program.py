@@ -70,7 +70,8 @@ def analyse(
         heads.check(section, scope)
         is_trained = section.directive("train") or section.directive("load")
         if not (section.rules or section.broken or is_trained) and section.kind not in ("list", "tokens", "test"):
-            message = f"{section.kind} `{section.name}` has no rules"
+            lacking = "`%train`" if section.kind == "ngram" else "rules"
+            message = f"{section.kind} `{section.name}` has no {lacking}"
             section.report(diagnostic("empty-section", message, section.place))
         diagnostics += (found for found in section.diagnostics if not allowing.silences(section.allowed, found))
     if not (sections or scope.lets or diagnostics):

@@ -10,9 +10,9 @@ import numpy as np
 from grammarc.core.errors import InputError
 from grammarc.core.sentence import BLANK, SentenceLike
 from grammarc.core.text import listing
-from grammarc.runtime.kernels.ngram import BOUNDARY
+from grammarc.runtime.kernels.ngram import BOUNDARY, UNKNOWN
 from grammarc.runtime.lattice import Floats
-from grammarc.runtime.ngram import SPECIAL, Section, Text
+from grammarc.runtime.ngram import SPECIAL, Section, Text, ranked
 from grammarc.runtime.pipeline import Pipeline, sentences_of
 
 _GROUP = 2000  # sentences in memory at once
@@ -59,6 +59,8 @@ class LanguageModel:
             symbol = np.array([SPECIAL.index(unit)])
         elif not section.reading.over_characters and text:
             symbol = section.alphabet.encoded([[text]])[0][:1]
+            if symbol[0] == UNKNOWN and text.split() != [text]:  # a corpus may have words with spaces
+                raise InputError("expected one word, without spaces; `logprob` takes a whole sentence")
         elif len(text) == 1:
             symbol = section.alphabet.encoded([" " if text.isspace() else text])[0][:1]
         else:
@@ -90,8 +92,7 @@ class LanguageModel:
     def rank(self, text: SentenceLike) -> list[tuple[str, float]]:
         """Every label with its probability given the text, best first. Beforehand, all are as likely."""
         labels, scores = self._labels(), self._section.logprobs([self._text(text)])[0]
-        shares = np.exp(scores - scores.max())
-        return [(labels[each], float(shares[each] / shares.sum())) for each in np.argsort(-scores, kind="stable")]
+        return [(labels[each], share) for each, share in ranked(scores)]
 
     def _labels(self) -> list[str]:
         if not self._section.labels:

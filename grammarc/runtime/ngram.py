@@ -76,6 +76,13 @@ class Alphabet:
         return symbols, bounds
 
 
+def ranked(logprobs: Floats) -> list[tuple[int, float]]:
+    """Each label's number and probability, best first, from a text's log probability under each."""
+    shares = np.exp(logprobs - logprobs.max())
+    order = np.argsort(-logprobs, kind="stable")
+    return list(zip(order.tolist(), (shares[order] / shares.sum()).tolist()))
+
+
 class Section(Stage):
     """Its column is the sentence's likeliest label or, without labels, each token's log probability."""
 
@@ -107,9 +114,13 @@ class Section(Stage):
         add_scores(trie, contexts, symbols, bounds, moves, out.ravel())
         return out
 
+    def runs(self, symbols: Integers, bounds: Integers) -> Floats:
+        """[run, label] the log probability of each run of symbols, where the first starts a sentence."""
+        return self._scores(np.arange(self.order + 1), symbols, bounds)
+
     def logprobs(self, texts: Sequence[Text]) -> Floats:
         """[text, label], with the text's end."""
-        return self._scores(np.arange(self.order + 1), *self.alphabet.encoded(texts))
+        return self.runs(*self.alphabet.encoded(texts))
 
     def following(self, text: Text, symbols: Integers) -> Floats:
         """[symbol, label] the log probability that it comes next, where a sentence starts with the text."""
@@ -134,8 +145,8 @@ class Section(Stage):
             spelt = [list(map(reading.of_string, words)) for words in sentences]
             symbols, _ = self.alphabet.encoded([" ".join(words) for words in spelt if words])
             bounds = np.cumsum([0, *(len(word) + 1 for words in spelt for word in words)])
-            scores = self._scores(np.arange(self.order + 1), symbols, bounds)
+            scores = self.runs(symbols, bounds)
         else:
             symbols, _ = self.alphabet.encoded(list(map(reading.of_words, sentences)))
-            scores = self._scores(np.arange(self.order + 1), symbols, np.arange(len(symbols) + 1))[symbols != BOUNDARY]
+            scores = self.runs(symbols, np.arange(len(symbols) + 1))[symbols != BOUNDARY]
         return [f"{score:.3f}" for score in scores.ravel().tolist()]

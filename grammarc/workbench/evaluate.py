@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 import numpy as np
 
+from grammarc.analysis.ngram import label_of
 from grammarc.core import arcs, iob, limits
 from grammarc.core.errors import InputError
 from grammarc.core.files import PathLike
@@ -103,11 +104,23 @@ def gold_sentences(
     columns: Sequence[str] | None,
     encoding: str,
 ) -> Iterator[Sentence]:
-    """A language model reads plain text as `%train` does."""
-    if _scores_text(model, name) and not (format or columns or by_suffix(name_of(given)) in READABLE):
+    """A language model reads plain text as `%train` does, so under `%by-file` the file's name is the answer."""
+    label = None
+    if ("ngram", name) in model.sections and not (format or columns or by_suffix(name_of(given)) in READABLE):
         format = "text" if ("tokens", "tokens") in model.sections else "tokens"
+        if (labels := model.language_model(name).labels) and (label := label_of(name_of(given))) not in labels:
+            raise InputError(
+                f"{name_of(given)}: name the file after one of the labels, such as `{labels[0]}.txt`, "
+                f"or name its columns, as in word,{name}"
+            )
     segmenter = model.tokenizer if format in ("text", "lines") else None
-    return read(given, format or gold_format(name_of(given)), columns=columns, encoding=encoding, segmenter=segmenter)
+    found = read(given, format or gold_format(name_of(given)), columns=columns, encoding=encoding, segmenter=segmenter)
+    return found if label is None else (_labelled(each, name, label) for each in found)
+
+
+def _labelled(sentence: Sentence, name: str, label: str) -> Sentence:
+    sentence.columns[name] = [label] * len(sentence)
+    return sentence
 
 
 def _scores_text(model: Model, name: str) -> bool:
