@@ -94,7 +94,7 @@ class _Patterns:
     def fragment(self, statement: Statement, root: Choice) -> Fragment:
         # Each `%let` uses only those above it, so the ones that are needed can be made in order.
         needed = {name.text for name in statement.names(root)}
-        patterns = [(name, found) for name, found in self.scope.lets.items() if isinstance(found.meaning, Choice)]
+        patterns = self.scope.patterns()
         for name, (source, body) in reversed(patterns):
             if name in needed:
                 needed.update(used.text for used in source.names(body))

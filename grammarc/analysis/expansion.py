@@ -76,7 +76,7 @@ class Expansion:
 
     def define_patterns(self) -> None:
         """A `%let` pattern that a rule names, and that has no rule of its own, is a helper."""
-        patterns = [(name, found) for name, found in self.scope.lets.items() if isinstance(found.meaning, Choice)]
+        patterns = self.scope.patterns()
         used = {symbol for each in self.definitions.values() for symbol in each.uses} if patterns else set()
         for name, (statement, body) in reversed(patterns):
             if name in used and name not in self.written and body.alternatives:

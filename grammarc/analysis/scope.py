@@ -9,7 +9,7 @@ from grammarc.analysis.sources import Sources
 from grammarc.core.diagnostics import Label, diagnostic, replacement
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import listing, near_matches
-from grammarc.syntax.nodes import Ranged, Run, Statement
+from grammarc.syntax.nodes import Choice, Ranged, Run, Statement
 
 
 class Definition(NamedTuple):
@@ -38,6 +38,10 @@ class Scope:
 
     def names(self, kind: str) -> list[str]:
         return [section.name for section in self.sections if section.kind == kind]
+
+    def patterns(self) -> list[tuple[str, Definition]]:
+        """The `%let` names that stand for patterns, in written order."""
+        return [(name, found) for name, found in self.lets.items() if isinstance(found.meaning, Choice)]
 
     def read(self, section: Section, column: str, statement: Statement | None, where: Ranged | None = None) -> None:
         """Notes that the section reads a column, and checks that it will be there."""
