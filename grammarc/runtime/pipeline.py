@@ -29,6 +29,7 @@ class Pipeline:
         running = [tables for tables in sections if tables.kind not in ("list", "tokens", "vectors")]
         has_parser = any(tables.kind == "dependencies" for tables in running)
         self.stages: list[Stage] = [_code(tables, has_parser).Section(tables, self.shared) for tables in running]
+        self.tables_of = dict(zip(self.stages, running))
 
     def sentence(self, given: SentenceLike) -> Sentence:
         """A new Sentence, to which sections may add."""

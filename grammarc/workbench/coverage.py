@@ -80,8 +80,7 @@ class _Meter:
     def __init__(self, model: Model) -> None:
         self.used: set[Origin] = set()
         self._grammars = {name: Origins(model, name) for kind, name in model.sections if kind == "grammar"}
-        running = [tables for tables in model.tables if tables.kind not in ("list", "tokens")]
-        self._tables = dict(zip(model._pipeline.stages, running))
+        self._tables = model._pipeline.tables_of
 
     def add(self, job: Job, sentence: SentenceLike) -> None:
         batch = job.batch(sentence)

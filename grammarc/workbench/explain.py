@@ -13,7 +13,7 @@ from grammarc.runtime.dependencies import Section as Dependencies
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
 from grammarc.runtime.tables import Tables
-from grammarc.workbench.explaining import cky, classifier, crf, dependencies, grammar, search, taggers, trellis
+from grammarc.workbench.explaining import cky, classifier, crf, dependencies, grammar, ngram, search, taggers, trellis
 from grammarc.workbench.explaining.forest import Forest, trees_counted
 from grammarc.workbench.explaining.report import Data, Report, table
 from grammarc.workbench.origins import Origins
@@ -26,6 +26,7 @@ _LABELLERS: dict[str, Callable[[Any, Tables, Batch], Data]] = {
     "crf": crf.of_crf,
     "classifier": classifier.of_classifier,
     "hmm": trellis.of_hmm,
+    "ngram": ngram.of_ngram,
 }
 _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
     "lexicon": taggers.lexicon_lines,
@@ -35,6 +36,7 @@ _LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
     "crf": crf.crf_lines,
     "classifier": classifier.classifier_lines,
     "hmm": trellis.hmm_lines,
+    "ngram": ngram.ngram_lines,
     "dependencies": dependencies.dependency_lines,
     "grammar": grammar.grammar_lines,
 }
@@ -57,10 +59,9 @@ def explain(model: Model, sentence: SentenceLike, *, section: str | None = None)
     job = job_for(model, section)
     batch = job.batch(sentence)
     stages = job.stages(batch)
-    running = [tables for tables in model.tables if tables.kind not in ("list", "tokens")]
     found, columns = [], [column for stage in stages for column in stage.writes]
     for stage in stages:
-        tables = running[job.pipeline.stages.index(stage)]
+        tables = job.pipeline.tables_of[stage]
         with tables.reading():
             if stage.kind == "grammar":
                 data = grammar.of_grammar(
