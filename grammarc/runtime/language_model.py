@@ -50,7 +50,8 @@ class LanguageModel:
             total, count = total + scores[:, own].sum(), count + len(texts) + sum(map(len, texts))
         if not count:
             raise InputError("perplexity needs at least one sentence")
-        return math.exp(-total / count)
+        with np.errstate(over="ignore"):
+            return float(np.exp(-total / count))
 
     def probability(self, unit: str, context: SentenceLike = "", label: str | None = None) -> float:
         """That a word, a character or `</s>` comes next in a sentence that starts with the context."""

@@ -135,7 +135,9 @@ class Model:
     def rules(self, name: str | None = None) -> list[Rule]:
         """The statements of the sections of that name."""
         name = pick("section", dict.fromkeys(tables.name for tables in self._tables), name)
-        return [Rule(*rule) for tables in self._tables if tables.name == name for rule in tables.json("written")]
+        with reading(DAMAGED):
+            written = [rule for tables in self._tables if tables.name == name for rule in tables.json("written")]
+            return [Rule(str(path), int(line), str(text)) for path, line, text in written]
 
     def save(self, path: PathLike) -> None:
         """Writes a .grmc file. The same source always gives the same bytes."""

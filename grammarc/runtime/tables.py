@@ -11,13 +11,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from grammarc.core.errors import ModelFileError
 
+_FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, StopIteration, re.error)
+
 
 @contextmanager
 def reading(message: str) -> Iterator[None]:
     """Data of the wrong shape raises all sorts of errors, and each means that the model is damaged."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, re.error) as error:
+    except _FAULTS as error:
         raise ModelFileError(message) from error
 
 

@@ -26,6 +26,7 @@ class TerminalIndex:
     def __init__(self, tables: Tables, shared: Shared) -> None:
         self._words = tables.strings("words")
         self._others = [Terminal(kind, str(text), any_case) for kind, text, any_case in tables.facts["terminals"]]
+        tables.require(all(str(each) and type(each.any_case) is bool for each in self._others), "terminals")
         self._exact = dict(zip(self._words, range(len(self._words))))
         self.reads_tags = "tag" in tables.strings("reads")
         valid = range(len(self))

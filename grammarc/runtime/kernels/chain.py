@@ -134,7 +134,7 @@ def _combined(exact: bool, terms: Array, count: int) -> float:
         return peak
     total = 0.0
     for term in range(count):
-        if terms[term] > peak - 37:  # less than this is lost to rounding
+        if terms[term] >= peak - 37:  # less than this is lost to rounding
             total += math.exp(terms[term] - peak)
     return peak + math.log(total)
 

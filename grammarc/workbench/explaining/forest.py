@@ -12,6 +12,7 @@ import numpy as np
 
 from grammarc.cfg.grammar import Symbol
 from grammarc.compiler.links import SCORE_UNITS
+from grammarc.core.errors import LimitError
 from grammarc.core.sentence import SentenceLike
 from grammarc.core.text import plural
 from grammarc.runtime import chart
@@ -59,9 +60,13 @@ class Forest:
         symbols, serial = self.origins.symbols, count(0, -1)  # of equals, the latest goes on
         firsts = list(self._chosen(_Partial((), (), ()), item, False))
         queue = sorted((loss, next(serial), each) for loss, each in reversed(firsts))
+        steps, most = 0, 5000 + 4 * len(symbols) * len(self.words)
         while queue:
             loss, _, partial = heapq.heappop(queue)
+            if (steps := steps + 1) > most:  # damaged tables may lead in a circle
+                raise LimitError(f"one use of a rule for `{symbols[item[0]]}` has too many parts to show")
             if not partial.waiting:
+                steps = 0
                 origin = self.origins.origin(symbols[item[0]], partial.rhs)
                 yield {
                     "rule": origin and origin._asdict(),

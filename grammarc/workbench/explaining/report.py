@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any
 
 from grammarc.core.text import printable, width
@@ -30,7 +30,7 @@ def finite(score: float) -> float | None:
 def probability(logprob: float | None) -> str:
     if logprob is None:
         return "0"
-    return f"{math.exp(logprob):.4g}" if -700 < logprob < 700 else f"{Decimal(logprob).exp():.4g}"
+    return f"{math.exp(logprob):.4g}" if -700 < logprob < 700 else f"{Decimal(logprob).exp(Context(traps=[])):.4g}"
 
 
 def place(rule: Data | None) -> str:
