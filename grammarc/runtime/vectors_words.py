@@ -72,9 +72,9 @@ def _cut(tokenizer: Tokenizer, chunks: list[str]) -> tuple[list[str], Any, Any, 
 
 
 def _sentences(texts: list[str], codes: Any, offsets: Any, paragraphs: Any) -> Any:
-    is_stop = np.array([text[0] in STOPS and is_stop(text) for text in texts], bool)[codes]
-    is_stop[paragraphs[paragraphs > 0] - 1] = False  # a sentence ends there anyway
-    stops = np.flatnonzero(is_stop)
+    stopping = np.array([text[0] in STOPS and is_stop(text) for text in texts], bool)[codes]
+    stopping[paragraphs[paragraphs > 0] - 1] = False  # a sentence ends there anyway
+    stops = np.flatnonzero(stopping)
     words: Any = np.array(texts, object)[codes]
     within = np.searchsorted(paragraphs, stops, "right") - 1
     by_paragraph = defaultdict(list)
