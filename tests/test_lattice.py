@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from grammarc.runtime.lattice import Lattice, first_order, second_order
 
 
-@given(st.integers(0, 10**6), st.sampled_from([1, 2, 3, 9]), st.sampled_from([1, 2]), st.sampled_from([1, 3, 5000]))
+@given(st.integers(0, 10**6), st.sampled_from([1, 2, 3, 9, 33]), st.sampled_from([1, 2]), st.sampled_from([1, 3, 5000]))
 def test_every_answer_equals_enumeration(both_engines, seed, labels, order, scale):
     chance = np.random.default_rng(seed)
 
     def scores(*shape):
         return np.where(chance.random(shape) < 0.2, -math.inf, chance.normal(size=shape) * scale)
 
+    order = 1 if labels > 9 else order
     size = labels + 1
     steps = scores(size, size, size) if order == 2 else np.broadcast_to(scores(size, size), (size,) * 3)
     rows = np.arange(size**2).reshape(size, size)

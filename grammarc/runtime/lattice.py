@@ -68,7 +68,7 @@ class Lattice:
         chain, tokens = self.chain, self.bounds[-1]
         path = np.empty(tokens, np.int64)
         jit.expect(tokens * chain.width * 40)
-        room = 8 * tokens + 3 * chain.width ** (1 + chain.memory) + 64
+        room = 32 * min(tokens, 1_000) + 3 * chain.width ** (1 + chain.memory) + 64
         while not best_paths(chain, self.scores, self.bounds, np.empty(2 * room, np.int64), np.empty(room), path):
             _check_size(room := 4 * room)
         labels: list[int] = path.tolist()

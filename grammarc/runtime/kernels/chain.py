@@ -12,6 +12,9 @@ from grammarc.runtime.kernels.jit import Array, Kernel, helper
 from grammarc.runtime.kernels.lanes import LANES
 
 
+_NARROW = 32
+
+
 class Chain(NamedTuple):
     labels: int
     width: int  # of a row: more than `labels`, and a multiple of LANES
@@ -37,6 +40,8 @@ def best_path(chain: Chain, scores: Array, first: int, end: int, states: Array, 
     score. False if they are too small. Without a path, all labels are -1.
     """
     width, memory = chain.width, chain.memory
+    if not memory and width <= _NARROW:
+        return _narrow_path(chain, scores, first, end, values, path)
     # States that share a label (at first order, all states) are merged into one row at the start of `values`.
     low = width * (width if memory else 1)
     high = low + 1
@@ -63,6 +68,38 @@ def best_path(chain: Chain, scores: Array, first: int, end: int, states: Array, 
                 top = _keep(chain, scores, token * width, states, values, group, top)
         low, high = high, top
     return _trace(chain, first, end, states, values, path, low, high)
+
+
+@helper
+def _narrow_path(chain: Chain, scores: Array, first: int, end: int, values: Array, path: Array) -> bool:
+    """With few labels it is quicker to keep them all than to find those that can win. `values` has a row a token."""
+    width, labels, transitions = chain.width, chain.labels, chain.transitions
+    if (end - first) * width > len(values):
+        return False
+    for position in range(end - first):
+        at, step = position * width, position * chain.stride
+        for block in range(0, width, LANES):
+            if position == 0:
+                best = lanes.load(transitions, labels * width + block)
+            else:
+                # Two maxima, so that each need not wait for the last.
+                best = lanes.load(transitions, step + block) + values[at - width]
+                other = best
+                for label in range(1, labels, 2):
+                    row, before = step + label * width + block, at - width + label
+                    best = lanes.maximum(lanes.load(transitions, row) + values[before], best)
+                    other = lanes.maximum(lanes.load(transitions, row + width) + values[before + 1], other)
+                best = lanes.maximum(best, other)
+            lanes.store(values, at + block, best + lanes.load(scores, first * width + at + block))
+    following = labels
+    for position in range(end - first - 1, -1, -1):
+        chosen, peak, column = -1, -math.inf, (position + 1) * chain.stride + following
+        for label in range(labels if following >= 0 else 0):
+            score = values[position * width + label] + transitions[column + label * width]
+            chosen = label if score > peak else chosen
+            peak = score if score > peak else peak
+        path[first + position] = following = chosen
+    return True
 
 
 @helper

@@ -132,10 +132,22 @@ def score_keys(
     table: Array, weights: Weights, keys: Array, count: int, base: Array, found: Array, scores: Array
 ) -> None:
     """Each token's scores are `base` plus the weights of its `count` keys. `found` has room for one more key."""
-    # Look-ups come first, so that many can wait for memory at once.
-    for at in range(len(keys)):
-        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
-    for token in range(len(scores) // len(base)):
+    # Nearly all the time goes in waiting for memory, so each step asks for what the next will need, tokens ahead.
+    for token in range(-3, len(scores) // len(base)):
+        for at in range((token + 3) * count, min((token + 4) * count, len(keys))):
+            lanes.prefetch(table, keys[at] >> 20 & len(table) - 2)
+        for at in range(max(token + 2, 0) * count, min((token + 3) * count, len(keys))):
+            keys[at] = table[slot_of(table, keys[at]) + 1] - 1
+            row = keys[at] * weights.width * (keys[at] < weights.dense)
+            lanes.prefetch(weights.first, keys[at])
+            lanes.prefetch(weights.rows, row)
+            lanes.prefetch(weights.rows, row + 2 * LANES)
+        for at in range(max(token + 1, 0) * count, min((token + 2) * count, len(keys))):
+            entry = weights.first[max(keys[at], 0) * (keys[at] >= weights.dense)]
+            lanes.prefetch(weights.target, entry)
+            lanes.prefetch(weights.value, entry)
+        if token < 0:
+            continue
         # Rows go to the front and lists to the back, with no branch to mispredict.
         low, front, back = token * count, 0, count
         for at in range(low, min(low + count, len(keys))):

@@ -48,6 +48,10 @@ def exp(block: Block) -> Block:
     return np.exp(block)
 
 
+def prefetch(array: Any, at: int) -> None:
+    """A hint that the element will soon be read. Any index is safe."""
+
+
 def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 

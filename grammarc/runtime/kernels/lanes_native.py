@@ -50,10 +50,13 @@ class _Code:
             return value
         return (self.builder.fpext if self.dtype == types.float64 else self.builder.fptrunc)(value, wanted)
 
-    def pointer(self) -> Any:
+    def element(self) -> Any:
         array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
         index = self.context.cast(self.builder, self.values[1], self.types[1], types.intp)
-        return self.builder.bitcast(self.builder.gep(array.data, [index]), self.vector(self.dtype).as_pointer())
+        return self.builder.gep(array.data, [index])
+
+    def pointer(self) -> Any:
+        return self.builder.bitcast(self.element(), self.vector(self.dtype).as_pointer())
 
     def larger(self, a: Any, b: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(">", a, b), a, b)
@@ -148,6 +151,17 @@ def _exp(code: _Code) -> Any:
         series = builder.fadd(builder.fmul(series, rest), floats([1 / math.factorial(power)] * LANES))
     scale = builder.bitcast(builder.shl(builder.add(n, ints([127] * LANES)), ints([23] * LANES)), floats)
     return builder.fmul(series, scale)
+
+
+@_implements(lanes.prefetch, lambda *_: types.none, types.Array, types.Integer)
+def _prefetch(code: _Code) -> Any:
+    address = code.builder.bitcast(code.element(), ir.IntType(8).as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+    code.builder.call(
+        code.builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind),
+        [address, _INT(0), _INT(3), _INT(1)],
+    )
+    return code.context.get_dummy_value()
 
 
 @_implements(lanes.lowest_bit, lambda bits: bits, types.Integer)
