@@ -20,7 +20,7 @@ from grammarc.runtime.kernels.forest import Choices, best_derivation, list_choic
 Item = tuple[int, int, int]  # node, start, end
 Derivation = list[int]  # arc, start and end of each step, parents first
 Chain = tuple[Any, Any] | None  # a linked list, so that many derivations share one past or one future
-_NO_TREE = "this model's tables give no tree; compile it again"
+NO_TREE = "this model's tables give no tree; compile it again"
 
 
 def best(grammar: GrammarTables, edges: Edges, cells: Cells) -> Derivation:
@@ -79,7 +79,7 @@ def _search(grammar: GrammarTables, edges: Edges, cells: Cells) -> Iterator[Deri
         while future:
             item, rest = future
             if not (own := options(item)):
-                raise ModelFileError(_NO_TREE)
+                raise ModelFileError(NO_TREE)
             if rank + 1 < len(own):
                 further = loss + own[rank + 1].loss - own[rank].loss
                 heapq.heappush(queue, (further, next(serial), past, future, rank + 1))
@@ -145,7 +145,7 @@ def tree_of(grammar: GrammarTables, derivation: Derivation, tokens: Tokens) -> T
             tree, ends_at = above.pop()
     root = top.children[0] if top.children else None
     if not isinstance(root, Tree):
-        raise ModelFileError(_NO_TREE)
+        raise ModelFileError(NO_TREE)
     # Trees that use the same rules get the very same number, whatever the order.
     root.logprob = math.fsum(weights)
     return root

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from grammarc.core.errors import ModelFileError
 from grammarc.core.sentence import SentenceLike
 from grammarc.core.text import listing, quote
+from grammarc.runtime.derivations import NO_TREE
 from grammarc.workbench.explaining.dependencies import diagram_lines
 from grammarc.workbench.explaining.forest import Forest, spans, trees_counted
 from grammarc.workbench.explaining.report import Data, cited, finite, phrase, probability, table
@@ -17,6 +19,8 @@ def of_grammar(origins: Origins, sentence: SentenceLike) -> Data:
     forest = Forest(origins, sentence)
     data, weighted = forest.outcome(), forest.tables.weighted
     parses = list(islice(origins.parses(sentence), _TREES)) if data["count"] else []
+    if data["count"] and not parses:
+        raise ModelFileError(NO_TREE)
     trees = [
         {
             "tree": tree.to_penn(),
