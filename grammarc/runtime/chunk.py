@@ -44,6 +44,12 @@ class Section(Stage):
             (np.concatenate([slot, slots]), min(self._slots, len(operation)) + 1),
         ]:
             tables.require(((numbers >= 0) & (numbers < below)).all(), "steps")
+        # Steps that neither read nor choose must not lead in a circle, which would fill the memory.
+        is_free = np.isin(operation, [chunk.MARK, chunk.START, chunk.END, chunk.LOOK])
+        onward = np.where(is_free, then, np.arange(len(then)))
+        for _ in range(len(then).bit_length()):
+            onward = onward[onward]
+        tables.require(not is_free[onward].any(), "steps")
         rows = [
             b"".join(b.row(comparable(label)) if b.column == "tag" else bytes(b.width) for b in conditions.blocks)
             for label in self._labels

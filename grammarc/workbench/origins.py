@@ -173,7 +173,8 @@ class Origins:
                 if symbol not in self.helpers:
                     children.append((symbol, start, end))
                     children = []
-                    found.append((symbol, rhs, start, end, children, next(nodes) if grammar.labels[node] else None))
+                    shown = next(nodes, None) if grammar.labels[node] else None
+                    found.append((symbol, rhs, start, end, children, shown))
             if terminal := self.terminal(arc):
                 rhs.append(terminal)
                 children.append((str(terminal), start, end))
