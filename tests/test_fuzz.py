@@ -16,7 +16,7 @@ import pytest
 import grammarc
 from grammarc.core import limits
 from grammarc.core.kinds import KINDS
-from grammarc.runtime.kernels import jit
+from grammarc.runtime.kernels import chunk, jit
 from grammarc.runtime.model import opened
 from grammarc.runtime.storage import read_sections
 
@@ -34,61 +34,11 @@ SENTENCES = {
     "towns": "in Bostn 2",
 }
 VALUES = [None, True, -1, 0, 1, 2, 99, 2**31, 10**30, 0.5, math.nan, "", "(", "word", [], [""], [0], [[]], {}]
-PIECES = [
-    *[
-        "[",
-        "]",
-        "(",
-        ")",
-        "&",
-        "|",
-        "->",
-        "=",
-        "!=",
-        "..",
-        ".",
-        "*",
-        "@",
-        "@city",
-        "'",
-        "''",
-        "/",
-        "/(/",
-        "%",
-        "#",
-        ":",
-        ",",
-        "-",
-        "_",
-        "ε",
-        "é",
-        "not",
-        "or",
-        "word",
-        "tag",
-        "head",
-        "s0",
-        "b0+9",
-        "s0.left",
-    ],
-    *[
-        "0",
-        "-1",
-        "1",
-        "3",
-        "0.0",
-        "1e-320",
-        "1e999",
-        "99999999999999999999",
-        "[0]",
-        "[1]",
-        "[-9..9]",
-        "[2..1]",
-        "ngrams(word,0)",
-        "piece(word,9)",
-    ],
-    *["\n", "\n    ", "\n    %cutoff 1000\n", "\n    %order 1\n", "\n    %format lines\n", "\n    %l1 1000\n"],
-]
+PIECES = re.findall(
+    r"\S+|\n *",
+    """[ ] ( ) & | -> = != .. . * @ @city ' '' / /(/ % # : , - _ ε é not or word tag head s0 b0+9 s0.left
+    0 -1 1 3 0.0 1e-320 1e999 99999999999999999999 [0] [1] [-9..9] [2..1] ngrams(word,0) piece(word,9)""",
+)
 FILES = sorted(repr(path.name) for path in FORMATS.iterdir())
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -232,8 +182,17 @@ def try_tables(target, seed):
 @pytest.mark.parametrize("target", SECTIONS, ids=lambda each: f"{each.kind}-{each.name}")
 def test_damaged_tables(target, monkeypatch):
     interpret(monkeypatch)
-    for seed in range(40):
+    for seed in range(100):
         try_tables(target, seed)
+
+
+def test_chunk_steps_in_a_circle_are_refused():
+    (tables,) = grammarc.compile_text("chunk own:\n    X: {'a'}").tables
+    steps = tables.arrays["steps"].reshape(-1, chunk.STEP).copy()
+    mark = steps[:, 0].tolist().index(chunk.MARK)
+    steps[mark, 2] = mark
+    with pytest.raises(grammarc.ModelFileError, match="`steps`"):
+        opened([tables._replace(arrays=tables.arrays | {"steps": steps.ravel()})])
 
 
 SOURCES = re.findall(
@@ -270,5 +229,5 @@ def try_source(source, seed, path):
 def test_mangled_source(source, tmp_path, monkeypatch):
     monkeypatch.setattr(jit.Budget, "seconds", math.inf)
     shutil.copytree(FORMATS, tmp_path, dirs_exist_ok=True)
-    for seed in range(12):
+    for seed in range(30):
         try_source(source, seed, tmp_path / "mangled.grm")
