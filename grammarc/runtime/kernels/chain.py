@@ -11,7 +11,6 @@ from grammarc.runtime.kernels import lanes
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
 from grammarc.runtime.kernels.lanes import LANES
 
-
 _NARROW = 32
 
 
