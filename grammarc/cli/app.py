@@ -1,38 +1,34 @@
 """The `grammarc` command: its subcommands, and the one place where errors become messages."""
 
+import gc
 import io
 import os
 import sys
+from importlib import import_module
 
 import click
 
-from grammarc.cli import check, compile, diff, eval, explain, export, fmt, generate, parse, run, test, transform
 from grammarc.cli.output import show_diagnostics, show_error
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
 
+_COMMANDS = "check compile diff eval explain export fmt generate parse run test transform"
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Commands(click.Group):
+    """Each command is in the file of its name, which is imported only when it is called."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS.split()
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"grammarc.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS.split() else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="grammarc", message="%(prog)s %(version)s")
 def app() -> None:
     """Check, compile and run .grm files."""
-
-
-for command in (
-    check.check,
-    compile.compile,
-    diff.diff,
-    eval.eval,
-    explain.explain,
-    export.export,
-    fmt.fmt,
-    generate.generate,
-    parse.parse,
-    run.run,
-    test.test,
-    transform.transform,
-):
-    app.add_command(command)
 
 
 def main() -> None:
@@ -43,6 +39,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.freeze()
+    gc.set_threshold(50_000)  # at its usual pace the collector takes a tenth of a small job
     try:
         app(prog_name="grammarc")
     except CompileError as error:

@@ -30,11 +30,20 @@ class Listed(Protocol):
     def vocabulary(self) -> words.Vocabulary: ...
 
 
+class _Marks(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+        return self[code]
+
+
+_MARKS = _Marks()
+
+
 def _shape(text: str) -> str:
-    if text.isascii() and text.isalpha() and text[1:].islower():  # most words
+    if text.isalpha() and text[1:].islower() and text.isascii():  # most words
         return "x" if text.islower() else "Xx"
-    marks = ["X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in text]
-    return _REPEATED.sub("", "".join(marks))
+    return _REPEATED.sub("", text.translate(_MARKS))
 
 
 FUNCTIONS: dict[str, Function] = {

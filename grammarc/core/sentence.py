@@ -115,7 +115,8 @@ class Sentence:
     def to_html(self, name: str | None = None) -> str:
         """Its highlighted spans, trees and fields, or those of one section. With no spans or trees, its labels."""
         trees = {own: tree for own, tree in self.trees.items() if name in (None, own)}
-        layers = list(self.chunks.values()) if name is None else [] if trees or name == arcs.HEAD else [self.spans(name)]
+        has_spans = name is not None and not trees and name != arcs.HEAD
+        layers = [self.spans(name)] if has_spans else list(self.chunks.values()) if name is None else []
         offsets, parts = self.offsets, []
         for spans in filter(None, layers):
             origin = offsets[0][0]

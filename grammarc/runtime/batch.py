@@ -89,7 +89,9 @@ class Batch:
         """A column in the form under which text compares."""
         if name not in self._derived:
             column = self[name]
-            self._derived[name] = column if "".join(column).isascii() else list(map(comparable, column))
+            self._derived[name] = (
+                column if comparable(whole := "".join(column)) == whole else list(map(comparable, column))
+            )
         return self._derived[name]
 
     def values(self, value: Value, any_case: bool = False) -> list[str]:
