@@ -70,7 +70,7 @@ def english_from_raw_text(folder: Path) -> Iterator[Row]:
 
     def compared(text: str) -> tuple[float, str, float, float]:
         fresh = [copy.deepcopy(model) for _ in range(5)]  # whose caches are empty
-        ours, _ = timed(lambda: (own := fresh.pop()).run(own.tokenizer.sentences(text), threads=1))
+        ours, _ = timed(lambda: fresh.pop()(text, threads=1))
         theirs, _ = timed(lambda: [peer.tag(cutter.tokenize(sentence)) for sentence in splitter.tokenize(text)])
         return ours, "NLTK's tokenisers and `PerceptronTagger`", theirs, 10
 

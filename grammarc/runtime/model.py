@@ -68,11 +68,11 @@ class Model:
         return self._pipeline.shared.tokenizer
 
     @collector_paused()
-    def __call__(self, text: str) -> list[Sentence]:
+    def __call__(self, text: str, *, threads: int | None = None) -> list[Sentence]:
         """Cuts raw text into sentences, and runs every section on them."""
         if not isinstance(text, str):
             raise InputError("a model is called with raw text; `run` takes sentences")
-        return self.run(self.tokenizer.sentences(text))
+        return self.run(self.tokenizer.sentences(text), threads=threads)
 
     def run(
         self,
