@@ -220,7 +220,7 @@ def _too_large(condition: Condition) -> bool:
 
 
 def pattern_named(scope: Scope, section: Section, statement: Statement, name: Name) -> Definition | None:
-    patterns = {key: found for key, found in scope.lets.items() if isinstance(found.meaning, Choice)}
+    patterns = dict(scope.patterns())
     if name.text not in patterns:
         place = statement.place(name)
         fixes = [replacement(place, meant) for meant in near_matches(name.text, patterns, 1)]

@@ -41,7 +41,7 @@ class Expansion:
         self.helpers: dict[Hashable, str] = {}
         self.captures: dict[str, Field] = {}  # by helper
         self.unbounded: list[tuple[Symbols, Statement, Repeat]] = []
-        self._weigh = weights.relative if section.directive("normalize") else weights.shares
+        self._weigh = weights.method_of(section)
         self._plain = True  # whether the rules being read have only names and words
         self.written: dict[str, list[Statement]] = {}
         last, own = "", list[Statement]()
@@ -66,8 +66,7 @@ class Expansion:
                 _, self.definitions[lhs], self._origins[lhs] = kept[lhs] = known
                 continue
             self._plain, reported = True, len(diagnostics)
-            written = [(statement, each) for statement in statements for each in statement.node.rhs.alternatives]
-            self._define(lhs, written, [ONE] * len(written) if lhs in unsure else self.weigh(written, f"`{lhs}`"))
+            self._define_symbol(lhs, lhs in unsure)
             # Such a definition depends on nothing but the key and its texts, and has no other effect.
             if memo and self._plain and len(diagnostics) == reported and lhs not in unsure:
                 kept[lhs] = (texts, self.definitions[lhs], self._origins[lhs])
@@ -101,6 +100,10 @@ class Expansion:
     def place(self, rule: Production) -> Place:
         statement, where = self.origin(rule)
         return statement.place(where)
+
+    def _define_symbol(self, lhs: str, is_unsure: bool) -> None:
+        written = [(statement, each) for statement in self.written[lhs] for each in statement.node.rhs.alternatives]
+        self._define(lhs, written, [ONE] * len(written) if is_unsure else self.weigh(written, f"`{lhs}`"))
 
     def _define(self, lhs: str, written: Sequence[Written], values: Sequence[Decimal]) -> None:
         self._add(lhs, written, [self._symbols(lhs, *each) for each in written], values)

@@ -69,9 +69,8 @@ class FeatureExpansion(Expansion):
         self._slots: dict[str, tuple[Head, str]] = {}  # a symbol with features, or a helper: its head and pattern
 
     def define_written(self, unsure: Collection[str]) -> None:
-        for lhs, statements in self.written.items():
-            written = [(statement, each) for statement in statements for each in statement.node.rhs.alternatives]
-            self._define(lhs, written, [ONE] * len(written) if lhs in unsure else self.weigh(written, f"`{lhs}`"))
+        for lhs in self.written:
+            self._define_symbol(lhs, lhs in unsure)
 
     @cached_property
     def _names(self) -> Names:

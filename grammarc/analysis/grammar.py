@@ -33,6 +33,10 @@ class CheckedGrammar(NamedTuple):
     unknown: list[Terminal]  # those kept for words that no other terminal matches
     features: "Features | None" = None  # with any, the fields above speak of the rules without them
 
+    def label_of(self, symbol: str) -> str:
+        """What trees show for it, or "" if they show only its children."""
+        return "" if symbol in self.helpers else self.labels.get(symbol, symbol)
+
     def plain(self) -> "CheckedGrammar":
         """With features compiled away."""
         if not self.features:

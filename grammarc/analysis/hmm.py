@@ -102,7 +102,7 @@ def _only_symbol(alternative: Alternative) -> str | Terminal | None:
 
 def _weighed(section: Section, choices: list[Choice], owner: str) -> dict[Any, Fraction]:
     written = [(choice.statement, choice.alternative) for choice in choices]
-    weigh = weights.relative if section.directive("normalize") else weights.shares
+    weigh = weights.method_of(section)
     values = weigh(written, owner, section.report) if written else None
     found: dict[Any, Fraction] = {}
     first: dict[Any, Choice] = {}

@@ -4,11 +4,17 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
+from grammarc.analysis.section import Section
 from grammarc.core.diagnostics import Diagnostic, Edit, Fix, Label, Severity, diagnostic
 from grammarc.syntax.nodes import Alternative, Statement
 
 Written = tuple[Statement, Alternative]
+Method = Callable[[Sequence[Written], str, Callable[[Diagnostic], None]], list[Fraction] | None]
 _EXACT, _ROUNDED = Fraction(1, 10**6), Fraction(1, 100)
+
+
+def method_of(section: Section) -> Method:
+    return relative if section.directive("normalize") else shares
 
 
 def shares(written: Sequence[Written], owner: str, report: Callable[[Diagnostic], None]) -> list[Fraction] | None:

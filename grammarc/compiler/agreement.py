@@ -66,7 +66,7 @@ def _lines(checked: CheckedGrammar, context: Context) -> Iterator[str]:
     if parser := section.directive("parser"):
         yield parser.text
     for lhs, rules in by_lhs(grammar.productions).items():
-        label = "" if lhs in checked.helpers else checked.labels.get(lhs, lhs)
+        label = checked.label_of(lhs)
         if label != lhs:
             yield f"%label {write_name(label)} {write_name(lhs)}" if label else f"%hide {write_name(lhs)}"
         sides = [printer.symbols(rule.rhs) for rule in rules]

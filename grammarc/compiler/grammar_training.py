@@ -52,8 +52,7 @@ def _source(learnt: CheckedGrammar, section: Section) -> Iterator[str]:
     # The data decided these, and no author can mend them.
     yield "%allow dead-rule unreachable-symbol" if section.rules else "%allow unit-cycle left-recursion"
     yield "%normalize"
-    starts = [printer.alternative([start], weight) for start, weight in grammar.starts.items()]
-    yield f"%start {' | '.join(starts)}"
+    yield printer.start(grammar.starts, weighted=True)
     rules = by_lhs(grammar.productions)
     captures: dict[Symbol, str] = {}
 

@@ -38,6 +38,18 @@ class Tree:
                 stack.append(None)
                 stack.extend(reversed(item.children))
 
+    def extents(self) -> "Iterator[tuple[Tree, int, int]]":
+        """Each subtree with the start and end of its leaves, children first."""
+        opened: list[tuple[Tree, int]] = []
+        position = 0
+        for item in self.walk():
+            if isinstance(item, Tree):
+                opened.append((item, position))
+            elif item is None:
+                yield *opened.pop(), position
+            else:
+                position += 1
+
     def leaves(self) -> list[Leaf]:
         return [item for item in self.walk() if isinstance(item, str | tuple)]
 

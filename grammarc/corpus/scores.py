@@ -123,18 +123,10 @@ def add_trees(tally: Tally, gold: Tree, found: Tree | None, tags: Sequence[str],
 
 def _brackets(tree: Tree, places: list[int], is_tag: Callable[[str, int], bool]) -> list[Item]:
     found: list[Item] = []
-    opened: list[tuple[Tree, int]] = []
-    position = 0
-    for item in tree.walk():
-        if isinstance(item, Tree):
-            opened.append((item, position))
-        elif item is not None:
-            position += 1
-        else:
-            node, start = opened.pop()
-            if len(node.children) == 1 and not isinstance(node.children[0], Tree) and is_tag(node.label, start):
-                continue
-            label = _FUNCTION_TAGS.sub("", node.label)
-            if places[start] < places[position] and label not in _UNSCORED_LABELS:
-                found.append(("ADVP" if label == "PRT" else label, places[start], places[position]))
+    for node, start, end in tree.extents():
+        if len(node.children) == 1 and not isinstance(node.children[0], Tree) and is_tag(node.label, start):
+            continue
+        label = _FUNCTION_TAGS.sub("", node.label)
+        if places[start] < places[end] and label not in _UNSCORED_LABELS:
+            found.append(("ADVP" if label == "PRT" else label, places[start], places[end]))
     return found

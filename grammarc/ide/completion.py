@@ -15,7 +15,7 @@ from grammarc.core.text import fold
 from grammarc.ide import agreement
 from grammarc.ide.names import ARGUMENTS, Cursor, Role, pieces, section_of, statement_at
 from grammarc.ide.workspace import View
-from grammarc.syntax.nodes import Choice, Rule
+from grammarc.syntax.nodes import Rule
 from grammarc.syntax.spelling import write_name
 from grammarc.syntax.statements import Block, without_comment
 
@@ -108,7 +108,7 @@ def _in_rule(program: Program, block: Block, code: str) -> Iterator[Offer]:
             yield from (Offer(word, "keyword") for word in ("accept", "reject", "tagged", "todo"))
     elif block.kind in ("grammar", "hmm", "chunk"):
         yield from _named(program, block, "symbol")
-        yield from (Offer(name, "let") for name, each in program.scope.lets.items() if isinstance(each.meaning, Choice))
+        yield from (Offer(name, "let") for name, _ in program.scope.patterns())
     elif KINDS[block.kind].turn == 1:
         yield from _tags(program, block.name)
         if KINDS[block.kind].templates and not code.strip():

@@ -30,7 +30,7 @@ def implied_weights(view: View, lines: range) -> list[tuple[Place, str]]:
 
 def shares(section: Section, written: Sequence[Written]) -> list[Fraction]:
     """None at all if the weights are wrong."""
-    weigh = weights.relative if section.directive("normalize") else weights.shares
+    weigh = weights.method_of(section)
     return weigh(written, "", lambda _: None) or []
 
 

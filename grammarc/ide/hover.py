@@ -1,6 +1,5 @@
 """What to say of the piece under the cursor, in Markdown."""
 
-import heapq
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -11,6 +10,7 @@ from grammarc.analysis.grammar import CheckedGrammar
 from grammarc.analysis.program import Program
 from grammarc.cfg import graph
 from grammarc.cfg.grammar import Production, Symbol, by_lhs
+from grammarc.cfg.shortest import shortest
 from grammarc.core.conditions import FUNCTIONS
 from grammarc.core.diagnostics import CODES, Place
 from grammarc.core.kinds import KINDS, directives_of
@@ -88,31 +88,18 @@ def _excerpt(statements: list[Statement]) -> str:
 
 
 def _shortest(productions: list[Production], goal: str) -> str | None:
-    """Knuth's generalisation of Dijkstra's search, over the symbols that the goal uses."""
+    """Searches only the symbols that the goal uses."""
     own = by_lhs(productions)
     below = graph.reach(
         {lhs: (s for rule in rules for s in rule.rhs if type(s) is str) for lhs, rules in own.items()}, [goal]
     )
     rules = [rule for lhs, rules in own.items() if lhs in below for rule in rules]
-    lengths, missing = [len(rule.rhs) for rule in rules], [0] * len(rules)
-    waiting: dict[str, list[int]] = {}
-    for number, rule in enumerate(rules):
-        for symbol in rule.rhs:
-            if type(symbol) is str:
-                waiting.setdefault(symbol, []).append(number)
-                missing[number] += 1
-    heap = sorted((length, number) for number, length in enumerate(lengths) if not missing[number])
     best: dict[Symbol, tuple[Symbol, ...]] = {}
-    while heap and goal not in best:
-        length, number = heapq.heappop(heap)
-        if (lhs := rules[number].lhs) not in best:
-            best[lhs] = rules[number].rhs if length else ()
-            for user in waiting.get(lhs, ()):
-                lengths[user] += length - 1
-                missing[user] -= 1
-                if not missing[user]:
-                    heapq.heappush(heap, (lengths[user], user))
-    if goal not in best:
+    for length, rule in shortest(rules):
+        best[rule.lhs] = rule.rhs if length else ()
+        if rule.lhs == goal:
+            break
+    else:
         return None
     words = list(islice(_words(best, goal), _WORDS + 1))
     return " ".join(words[:_WORDS]) + " …" * (len(words) > _WORDS)

@@ -36,7 +36,7 @@ class _Part:
 
 def _columns(root: Tree, size: int) -> tuple[list[str], list[str]]:
     heads, labels = ["0"] * size, ["root"] * size
-    parts: dict[int, _Part] = {}  # by their first token
+    parts = [_Part(token, token + 1) for token in range(size)]  # by their first token
 
     def within(start: int, end: int) -> list[_Part]:
         found = []
@@ -53,23 +53,14 @@ def _columns(root: Tree, size: int) -> tuple[list[str], list[str]]:
                 labels[part.token] = arcs.UNSPECIFIED if part.role in ("", arcs.HEAD) else part.role
         parts[start] = _Part(head.token, found[-1].end, role)
 
-    opened: list[tuple[Tree, int]] = []
-    position = 0
-    for item in root.walk():
-        if isinstance(item, Tree):
-            opened.append((item, position))
-        elif item is not None:
-            parts[position] = _Part(position, position + 1)
-            position += 1
-        else:
-            node, start = opened.pop()
-            for capture in reversed(node.captures):  # inner before outer
-                found = within(capture.start, capture.end)
-                if capture.name == arcs.HEAD or any(part.role == arcs.HEAD for part in found):
-                    join(capture.start, found, capture.name)
-                else:
-                    for part in found:
-                        part.role = part.role or capture.name
-            if start < position:
-                join(start, within(start, position), "")
+    for node, start, end in root.extents():
+        for capture in reversed(node.captures):  # inner before outer
+            found = within(capture.start, capture.end)
+            if capture.name == arcs.HEAD or any(part.role == arcs.HEAD for part in found):
+                join(capture.start, found, capture.name)
+            else:
+                for part in found:
+                    part.role = part.role or capture.name
+        if start < end:
+            join(start, within(start, end), "")
     return heads, labels

@@ -90,8 +90,8 @@ class Model:
         if kept not in self._jobs:
             goals = [stage for stage in self._stages if kept.isdisjoint([stage.name, *stage.writes])]
             self._jobs[kept] = Job(self._pipeline, goals, kept=kept)
-        job = self._jobs[kept]
-        return job.many(sentences, lambda batch: job.sentences(batch, self.columns, confidence), threads)
+        job, columns = self._jobs[kept], self.columns
+        return job.many(sentences, lambda batch: job.sentences(batch, columns, confidence), threads)
 
     def parser(self, name: str | None = None) -> "Parser":
         from grammarc.runtime.parser import Parser

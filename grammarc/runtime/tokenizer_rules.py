@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from grammarc.core.errors import InputError
-from grammarc.core.text import fold, nfc
+from grammarc.core.text import comparable, fold
 
 # A regex sees a long chunk through a window, so that one like /\w+@/ cannot take quadratic time.
 _REACH = 64
@@ -41,10 +41,6 @@ class TokenRule(NamedTuple):
     text: str
     any_case: bool = False
     pieces: tuple[str, ...] = ()  # the words that a split gives
-
-
-def _plain(text: str) -> str:
-    return text if text.isascii() else nfc(text).replace("’", "'")
 
 
 def _folded(text: str) -> str:
@@ -136,13 +132,13 @@ class RuleSet:
                 raise InputError(f"not a rule of a `tokens` section: {rule!r}")
             if rule.kind == "regex":
                 try:
-                    pattern = re.compile(_plain(rule.text), re.IGNORECASE if rule.any_case else 0)
+                    pattern = re.compile(comparable(rule.text), re.IGNORECASE if rule.any_case else 0)
                 except re.error as error:
                     raise InputError(f"/{rule.text}/ is not a regex: {error}") from None
                 at_start, at_end = _ANCHORS[rule.action]
                 (self.closing if at_end else self.opening if at_start else self.floating).append((-index, pattern))
             elif rule.text:
-                table, form = (any_case, _folded) if rule.any_case else (exact, _plain)
+                table, form = (any_case, _folded) if rule.any_case else (exact, comparable)
                 table.setdefault(form(rule.text), []).append(-index)
         self.exact = _Literals(exact)
         self.any_case = _Literals(any_case)
@@ -163,7 +159,7 @@ class RuleSet:
 
     def apply(self, chunk: str, places: Sequence[int], cuts: list[int]) -> list[Token]:
         """The tokens of a chunk, given the places where it can be cut and those where the default cuts it."""
-        view = _View(chunk, places, _plain)
+        view = _View(chunk, places, comparable)
         text = view.text
         matches = self.exact.find(text)
         for rank, pattern in self.floating:

@@ -13,12 +13,12 @@ from grammarc.core import library, limits
 from grammarc.core.errors import GrammarcError, LimitError
 from grammarc.core.files import PathLike
 from grammarc.core.sentence import SentenceLike
-from grammarc.corpus.inline import from_tagged
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job, sentences_of
 from grammarc.runtime.tables import Tables
 from grammarc.workbench import origins
+from grammarc.workbench.examples import sentence_of
 from grammarc.workbench.explain import job_for
 from grammarc.workbench.explaining import taggers
 from grammarc.workbench.origins import Origin, Origins
@@ -53,8 +53,7 @@ def measured(program: Program, model: Model, sentences: Iterable[SentenceLike]) 
         for example in examples if section.kind == "test" else ():
             with suppress(GrammarcError):  # the test fails, and says why
                 if example.subject != "tokens":
-                    given = from_tagged(example.sentence) if example.tagged else example.sentence
-                    meter.add(job_for(model, section.name.removesuffix(".fields")), given)
+                    meter.add(job_for(model, section.name.removesuffix(".fields")), sentence_of(example))
     for sentence in sentences_of(sentences):
         with suppress(LimitError):
             meter.add(job_for(model, None), sentence)
@@ -99,10 +98,7 @@ class _Meter:
         if tables.kind == "grammar":
             yield from self._grammars[tables.name].alternatives
         elif tables.kind in _DECIDED:
-            written = origins.rules(tables)
+            written = origins.brill_rules(tables) if tables.kind == "brill" else origins.rules(tables)
             if tables.kind == "chunk":  # a label on a line of its own is no rule
                 written = [written[number] for number in tables.indexes("rule_statement", len(written))]
-            elif tables.kind == "brill" and "learnt" in tables.arrays:  # nor is a template
-                kept = set(tables.json("learnt"))
-                written = [rule for rule in written if rule.text.strip() in kept]
             yield from map(origins.of_statement, written)

@@ -72,7 +72,7 @@ def _keys(spelt: Spelt, by: Aspect) -> dict[Production, Hashable]:
     starts = [Production(ROOT, (start,), weight) for start, weight in grammar.starts.items()]
 
     def key(rule: Production) -> Hashable:
-        shown = "" if rule.lhs in checked.helpers else checked.labels.get(rule.lhs, rule.lhs)
+        shown = checked.label_of(rule.lhs)
         looks = (shown, checked.captures.get(rule.lhs)) if by in ("all", "trees") else None
         weight = (rule.weight, grammar.weighted) if by in ("all", "probability") else None
         return rule.lhs, rule.rhs, looks, weight

@@ -44,7 +44,7 @@ def outcomes(program: Program, model: Model) -> Iterator[Outcome]:
 
 
 def outcome(model: Model, name: str, example: Example) -> Outcome:
-    sentence: SentenceLike = from_tagged(example.sentence) if example.tagged else example.sentence
+    sentence = sentence_of(example)
     try:
         judge = {"grammar": _grammar, "tokens": _tokens, "ngram": _ngram}.get(example.subject, _labels)
         judge = _dependencies if example.form in ("arcs", "triples") else judge
@@ -53,6 +53,10 @@ def outcome(model: Model, name: str, example: Example) -> Outcome:
         passed, actual = False, str(error)
     status: Status = ("done" if passed else "todo") if example.todo else "passed" if passed else "failed"
     return Outcome(name, example.statement.place(), example.sentence, status, expectation(example), actual)
+
+
+def sentence_of(example: Example) -> SentenceLike:
+    return from_tagged(example.sentence) if example.tagged else example.sentence
 
 
 def expectation(example: Example) -> str:

@@ -3,15 +3,14 @@
 Only `Random.random` and correctly rounded arithmetic are used, so a seed gives the same on every platform.
 """
 
-import heapq
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate
 from random import Random
 
 from grammarc.cfg.grammar import ONE, ZERO, Grammar, Production, Symbol, by_lhs, precise
+from grammarc.cfg.shortest import shortest
 from grammarc.compiler.binarize import ROOT
 from grammarc.core import limits
 from grammarc.core.errors import InputError
@@ -35,7 +34,9 @@ def sampled(grammar: Grammar, seed: int, longest: int) -> Iterator[list[Terminal
 class _Sampler:
     def __init__(self, rules: list[Production], random: Random, longest: int) -> None:
         self._rules, self._random, self._longest = by_lhs(rules), random, longest
-        self.least, self._quickest = _shortest(rules)
+        found = list(shortest(rules))
+        self.least = {rule.lhs: length for length, rule in found}
+        self._quickest = {rule.lhs: rule for _, rule in found}
         self._bounds: dict[str, list[float]] = {}
 
     def draw(self, steered: bool) -> list[Terminal] | None:
@@ -74,25 +75,3 @@ def _bounds(rules: list[Production], least_total: Decimal) -> list[float]:
     with precise():
         sums = list(accumulate(rule.weight for rule in rules))
         return [float(each / max(sums[-1], least_total)) for each in sums]
-
-
-def _shortest(rules: list[Production]) -> tuple[dict[str, int], dict[str, Production]]:
-    """Each symbol's least length, and a rule that leads to it without a cycle (Knuth's form of Dijkstra's method)."""
-    users = defaultdict(list)
-    for number, rule in enumerate(rules):
-        for symbol in rule.rhs:
-            users[symbol].append(number)
-    lengths = [sum(isinstance(symbol, Terminal) for symbol in rule.rhs) for rule in rules]
-    waiting = [len(rule.rhs) - length for rule, length in zip(rules, lengths)]
-    heap = sorted((length, number) for number, length in enumerate(lengths) if not waiting[number])
-    least, quickest = {}, {}
-    while heap:
-        length, number = heapq.heappop(heap)
-        if (lhs := rules[number].lhs) not in least:
-            least[lhs], quickest[lhs] = length, rules[number]
-            for user in users[lhs]:
-                lengths[user] += length
-                waiting[user] -= 1
-                if not waiting[user]:
-                    heapq.heappush(heap, (lengths[user], user))
-    return least, quickest

@@ -29,6 +29,7 @@ from grammarc.syntax.nodes import Range, Statement
 from grammarc.syntax.spelling import EMPTY
 from grammarc.syntax.statements import without_comment
 from grammarc.workbench import parts
+from grammarc.workbench.generate_rules import grammar_names
 from grammarc.workbench.model_parts import of_model
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
@@ -79,6 +80,14 @@ def rules(tables: Tables) -> list[Rule]:
     return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
 
 
+def brill_rules(tables: Tables) -> list[Rule]:
+    """Without the templates. The learnt text begins with the written rules, and has none."""
+    if "learnt" not in tables.arrays:
+        return rules(tables)
+    kept = set(tables.json("learnt"))
+    return [rule for rule in rules(tables) if rule.text.strip() in kept]
+
+
 def is_training(rule: Rule) -> bool:
     return bool(re.match(r"\s*%\s*train\b", rule.text))
 
@@ -103,7 +112,7 @@ class Origins:
     """Of one grammar of a model. It reads the grammar's text again, so make one and use it for many sentences."""
 
     def __init__(self, model: Model, name: str | None = None) -> None:
-        self.name = pick("grammar", [own for kind, own in model.sections if kind == "grammar"], name)
+        self.name = pick("grammar", grammar_names(model), name)
         self._model, pipeline = model, model._pipeline
         self._number = model.sections.index(("grammar", self.name))
         self.tables = model.tables[self._number]

@@ -58,7 +58,7 @@ def trial(program: Program, model: Model, text: str) -> dict[str, Any]:
     return {"words": sentence["word"], "columns": _columns(sentence), "spans": spans, "grammars": grammars}
 
 
-def shown_count(count: float) -> str:
+def _count(count: float) -> str:
     return "infinitely many" if count == math.inf else f"{Decimal(count)}"
 
 
@@ -89,7 +89,7 @@ def _grammar(program: Program, model: Model, name: str, given: SentenceLike) -> 
         {"logprob": parse.tree.logprob if parser.weighted else None, "nodes": _nodes(parse, places)}
         for parse in islice(Origins(model, name).parses(given), _TREES)
     ]
-    return {"section": name, "count": shown_count(parser.count(given)), "trees": trees}
+    return {"section": name, "count": _count(parser.count(given)), "trees": trees}
 
 
 def _nodes(parse: Parse, places: _Places) -> list[dict[str, Any]]:

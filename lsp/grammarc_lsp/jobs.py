@@ -13,12 +13,10 @@ from grammarc.compiler.model import build, build_cached
 from grammarc.core import limits
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError, NotTrained
-from grammarc.core.sentence import SentenceLike
-from grammarc.corpus.inline import from_tagged
 from grammarc.ide.workspace import Workspace
 from grammarc.runtime.model import Model
-from grammarc.workbench.examples import outcome
-from grammarc.workbench.trial import shown_count, trial
+from grammarc.workbench.examples import outcome, sentence_of, shown_count
+from grammarc.workbench.trial import trial
 from grammarc_lsp.worker import HEADER, Failure, Job, Result
 
 
@@ -63,11 +61,10 @@ def _result(model: Model, name: str, example: Example) -> Result:
     found = outcome(model, name, example)
     facts, picture = [{"done": "passes now", "todo": "to do"}.get(found.status, found.status)], found.actual
     if example.subject == "grammar":
-        sentence: SentenceLike = from_tagged(example.sentence) if example.tagged else example.sentence
+        sentence = sentence_of(example)
         parser = model.parser(name)
         try:
-            count = parser.count(sentence)
-            facts.append(f"{shown_count(count)} parse{'s' * (count != 1)}")
+            facts.append(shown_count(parser.count(sentence)))
             tree = parser.parse(sentence)
             facts += [f"probability {Decimal(tree.logprob).exp():.4g}"] * parser.weighted
             picture = tree.draw(100)

@@ -66,7 +66,7 @@ class Strategy:
             elif rule:
                 parts = [built.pop() for _ in rule.rhs]
                 children = [child for part in (parts if downwards else parts[::-1]) for child in part]
-                label = "" if rule.lhs in checked.helpers else checked.labels.get(rule.lhs, rule.lhs)
+                label = checked.label_of(rule.lhs)
                 built.append([Tree(label, children)] if label else children)
         return next(each for each in built[0] if isinstance(each, Tree))
 

@@ -55,9 +55,7 @@ def of_constraints(section: constraints.Section, tables: Tables, batch: Batch) -
 
 def of_brill(section: brill.Section, tables: Tables, batch: Batch) -> Data:
     learnt = tables.json("learnt") if "learnt" in tables.arrays else None
-    # The learnt text begins with the written rules, and has no templates.
-    kept = set(learnt or ())
-    written = [rule for rule in origins.rules(tables) if learnt is None or rule.text.strip() in kept]
+    written = origins.brill_rules(tables)
     labels, changes = list(batch[section.name]), []
     for rule, token, label in section.history(batch):
         if rule < len(written) or not learnt:
