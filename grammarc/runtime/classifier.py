@@ -1,8 +1,6 @@
 """The `classifier` section."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +10,8 @@ from grammarc.runtime import crf
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.features import Integers
 from grammarc.runtime.kernels import jit
-from grammarc.runtime.kernels.chain import Chain
 from grammarc.runtime.kernels.classifier import HIGH, KEY, LOW, NO, NODE, YES, decide
-from grammarc.runtime.lattice import Floats, Lattice
+from grammarc.runtime.lattice import Deferred, Floats, Lattice
 from grammarc.runtime.stage import Shared
 from grammarc.runtime.tables import Tables
 
@@ -75,21 +72,11 @@ class Section(crf.Section):
         pinned = list(batch.pins.get(self.name, ()))
 
         def scores() -> Floats:
+            """Each token's labels by their share of the counts that decided it."""
             counts = self.states.weights(deciding)
             counts[pinned] = 0
             counts[pinned, path[pinned]] = 1
             return np.log(counts, out=np.full_like(counts, -math.inf), where=counts > 0).ravel()
 
-        batch.lattices[self.name] = _Counted(self.labels, self._chain, scores, batch)
+        batch.lattices[self.name] = Deferred(self.labels, self._chain, scores, batch.bounds)
         batch[self.name] = list(map(self._names.__getitem__, path.tolist()))
-
-
-class _Counted(Lattice):
-    """Each token's labels by their share of the counts that decided it. Plain tagging never asks for them."""
-
-    def __init__(self, names: list[str], chain: Chain, make: Callable[[], Floats], batch: Batch) -> None:
-        self.names, self.chain, self._make, self.bounds = names, chain, make, batch.bounds
-
-    @cached_property
-    def scores(self) -> Floats:  # type: ignore[override]
-        return self._make()

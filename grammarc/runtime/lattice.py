@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from grammarc.core import limits
 from grammarc.core.errors import InputError, LimitError
 from grammarc.runtime.kernels import jit
-from grammarc.runtime.kernels.chain import Chain, Trellis, backward, best_paths, forward
+from grammarc.runtime.kernels.chain import Candidates, Chain, Trellis, backward, best_pair_paths, best_paths, forward
 from grammarc.runtime.kernels.lanes import LANES
 
 Floats = NDArray[np.float64]
@@ -44,6 +44,12 @@ def second_order(rows: Floats, row_of: NDArray[Any]) -> Chain:
     return Chain(labels, width, 1, 0, row_of.ravel().astype(np.int64) * width, padded.ravel(), np.zeros(width))
 
 
+def with_boundary(chain: Chain, first: NDArray[Any], label: NDArray[Any], score: Floats) -> tuple[NDArray[Any], ...]:
+    """Lists of labels and their scores, as Candidates holds them."""
+    first, label = np.append(first, len(label) + 1), np.append(label, chain.labels)
+    return first.astype(np.uint32), label.astype(np.uint32), np.append(score, 0.0)
+
+
 class Lattice:
     def __init__(self, names: Sequence[str], chain: Chain, scores: Floats, bounds: Any) -> None:
         """`scores[token · chain.width + label]` is -inf where a label is impossible, and past the labels."""
@@ -68,11 +74,22 @@ class Lattice:
         chain, tokens = self.chain, self.bounds[-1]
         path = np.empty(tokens, np.int64)
         jit.expect(tokens * chain.width * 40)
-        room = 32 * min(tokens, 1_000) + 3 * chain.width ** (1 + chain.memory) + 64
-        while not best_paths(chain, self.scores, self.bounds, np.empty(2 * room, np.int64), np.empty(room), path):
+        room = (256 if chain.memory else 32) * min(tokens, 1_000) + 3 * chain.width + 64
+        while not (
+            best_pair_paths(chain, self.candidates, self.bounds, np.empty(room), path)
+            if chain.memory
+            else best_paths(chain, self.scores, self.bounds, np.empty(room, np.int64), np.empty(room), path)
+        ):
             _check_size(room := 4 * room)
         labels: list[int] = path.tolist()
         return labels
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        rows = self.scores.reshape(-1, self.chain.width)
+        token, label = np.nonzero(rows > -math.inf)
+        first = token.searchsorted(np.arange(len(rows) + 1))
+        return Candidates(np.arange(len(rows)), *with_boundary(self.chain, first, label, rows[token, label]))
 
     @cached_property
     def places(self) -> NDArray[np.int64]:
@@ -162,6 +179,17 @@ class Lattice:
                 path.append(self.names[label])
             found.append((path[::-1], min(0.0, float(ahead[0]) - loss - self.totals[0])))
         return found
+
+
+class Deferred(Lattice):
+    """One whose rows of scores are made only on demand, since plain tagging can do without them."""
+
+    def __init__(self, names: Sequence[str], chain: Chain, make: Callable[[], Floats], bounds: Any) -> None:
+        self.names, self.chain, self._make, self.bounds = names, chain, make, bounds
+
+    @cached_property
+    def scores(self) -> Floats:  # type: ignore[override]
+        return self._make()
 
 
 def _check_size(states: int) -> None:

@@ -34,7 +34,7 @@ def train(problem: Problem, epochs: int, progress: Callable[[float, float | None
         own = np.empty(places * len(chain.transitions))
         chain = chain._replace(stride=len(chain.transitions), transitions=own, margins=chain.margins + math.inf)
     room = (places + 3) * width
-    search = Search(chain, np.empty(room), np.empty(2 * room, np.int64), np.empty(room), np.empty(places, np.int64))
+    search = Search(chain, np.empty(room), np.empty(room, np.int64), np.empty(room), np.empty(places, np.int64))
     base, corpus, now = np.where(np.arange(width) < labels, 0, -np.inf), corpus_of(problem), 0
     for epoch in range(epochs):
         order = np.random.RandomState(epoch).permutation(sentences)  # a stream that numpy promises to keep

@@ -33,40 +33,31 @@ def _row(chain: Chain, token: int, earlier: int, label: int) -> int:
 
 @helper
 def best_path(chain: Chain, scores: Array, first: int, end: int, states: Array, values: Array, path: Array) -> bool:
-    """Viterbi, for one sentence. `scores[token · width + label]` is -inf past the labels.
+    """Viterbi at first order, for one sentence. `scores[token · width + label]` is -inf past the labels.
 
-    `states` and `values` hold the states that are still in the running, each as (label, earlier label) and a
-    score. False if they are too small. Without a path, all labels are -1.
+    `states` and `values` hold the labels that are still in the running and their scores, after one row of
+    room. False if they are too small. Without a path, all labels are -1.
     """
-    width, memory = chain.width, chain.memory
-    if not memory and width <= _NARROW:
+    width = chain.width
+    if width <= _NARROW:
         return _narrow_path(chain, scores, first, end, values, path)
-    # States that share a label (at first order, all states) are merged into one row at the start of `values`.
-    low = width * (width if memory else 1)
-    high = low + 1
-    states[2 * low], states[2 * low + 1], values[low] = chain.labels, chain.labels, 0.0
+    low, high = width, width + 1
+    states[low], values[low] = chain.labels, 0.0
     for token in range(first, end):
-        path[token], top = low, high
-        if top + width * (width if memory else 1) > len(values):
+        if high + width > len(values):
             return False
+        step = (token - first) * chain.stride
+        for block in range(0, width, LANES):
+            lanes.store(values, block, -math.inf)
         for state in range(low, high):
-            states[memory * states[2 * state]] = 0  # whether its row is begun
-        for state in range(low, high):
-            group = memory * states[2 * state]
-            row = _row(chain, token - first, states[2 * state + 1], states[2 * state])
+            row = step + states[state] * width
             for block in range(0, width, LANES):
                 reached = lanes.load(chain.transitions, row + block) + values[state]
-                if states[group]:
-                    reached = lanes.maximum(reached, lanes.load(values, group * width + block))
-                lanes.store(values, group * width + block, reached)
-            states[group] = 1
-        for state in range(low, high if memory else min(high, low + 1)):
-            group = memory * states[2 * state]
-            if states[group]:
-                states[group] = 0
-                top = _keep(chain, scores, token * width, states, values, group, top)
-        low, high = high, top
-    return _trace(chain, first, end, states, values, path, low, high)
+                lanes.store(values, block, lanes.maximum(reached, lanes.load(values, block)))
+        path[token] = low
+        low, high = high, _keep(chain, scores, token * width, states, values, high)
+    _trace(chain, first, end, states, values, path, low, high)
+    return True
 
 
 @helper
@@ -102,46 +93,38 @@ def _narrow_path(chain: Chain, scores: Array, first: int, end: int, values: Arra
 
 
 @helper
-def _keep(chain: Chain, scores: Array, emissions: int, states: Array, values: Array, group: int, top: int) -> int:
+def _keep(chain: Chain, scores: Array, emissions: int, states: Array, values: Array, top: int) -> int:
     """Adds a state for each label of the row that is possible, unless another beats it whatever comes next."""
-    at, width, peak, leader = group * chain.width, chain.width, -math.inf, 0
+    width, peak, leader = chain.width, -math.inf, 0
     for block in range(0, width, LANES):
-        row = lanes.load(values, at + block) + lanes.load(scores, emissions + block)
-        lanes.store(values, at + block, row)
-        if not chain.memory:
-            greatest = lanes.greatest(row)
-            here = block + lanes.lowest_bit(lanes.at_least(row, greatest) | 1 << LANES - 1)
-            leader, peak = (here, greatest) if greatest > peak else (leader, peak)
+        row = lanes.load(values, block) + lanes.load(scores, emissions + block)
+        lanes.store(values, block, row)
+        greatest = lanes.greatest(row)
+        here = block + lanes.lowest_bit(lanes.at_least(row, greatest) | 1 << LANES - 1)
+        leader, peak = (here, greatest) if greatest > peak else (leader, peak)
     for block in range(0, width, LANES):
-        row = lanes.load(values, at + block)
-        kept = lanes.at_least(row, -1e300)
-        if not chain.memory:
-            kept &= lanes.at_least(row + lanes.load(chain.margins, min(leader, chain.labels) * width + block), peak)
+        row = lanes.load(values, block)
+        margins = lanes.load(chain.margins, min(leader, chain.labels) * width + block)
+        kept = lanes.at_least(row, -1e300) & lanes.at_least(row + margins, peak)
         while kept:
             label = block + lanes.lowest_bit(kept)
-            states[2 * top], states[2 * top + 1], values[top] = min(label, chain.labels), group, values[at + label]
+            states[top], values[top] = min(label, chain.labels), values[label]
             kept, top = kept & (kept - 1), top + 1
     return top
 
 
 @helper
-def _trace(chain: Chain, first: int, end: int, states: Array, values: Array, path: Array, low: int, high: int) -> bool:
-    following, wanted = chain.labels, -1
+def _trace(chain: Chain, first: int, end: int, states: Array, values: Array, path: Array, low: int, high: int) -> None:
+    """Until then, `path` holds where the states before each token begin."""
+    following = chain.labels
     for token in range(end - 1, first - 1, -1):
-        chosen, best = -1, -math.inf
-        for state in range(low, high):
-            row = _row(chain, token + 1 - first, states[2 * state + 1], states[2 * state])
-            score = values[state] + chain.transitions[row + following]
-            if score > best and wanted in (-1, states[2 * state]):
-                chosen, best = state, score
-        if chosen < 0:
-            for lost in range(first, end):
-                path[lost] = -1
-            break
+        chosen, best, column = -1, -math.inf, (token + 1 - first) * chain.stride + following
+        for state in range(low, high if following >= 0 else low):
+            score = values[state] + chain.transitions[column + states[state] * chain.width]
+            if score > best:
+                chosen, best = states[state], score
         low, high = path[token], low
-        path[token] = following = states[2 * chosen]
-        wanted = states[2 * chosen + 1] if chain.memory else -1
-    return True
+        path[token] = following = chosen
 
 
 @Kernel
@@ -150,6 +133,80 @@ def best_paths(chain: Chain, scores: Array, bounds: Array, states: Array, values
         if not best_path(chain, scores, bounds[sentence], bounds[sentence + 1], states, values, path):
             return False
     return True
+
+
+class Candidates(NamedTuple):
+    """The labels that each token may take, as lists that tokens may share. The last list is the boundary's."""
+
+    list_of: Array  # [token]
+    first: Array  # [list + 1] where its entries begin
+    label: Array  # [entry] ascending within a list
+    score: Array  # [entry]
+
+
+@helper
+def _entries(candidates: Candidates, first: int, token: int) -> tuple[int, int]:
+    own = candidates.list_of[token] if token >= first else len(candidates.first) - 2
+    return int(candidates.first[own]), int(candidates.first[own + 1])
+
+
+@Kernel
+def best_pair_paths(chain: Chain, candidates: Candidates, bounds: Array, values: Array, path: Array) -> bool:
+    """Viterbi at second order, where states are too many for whole rows. False if `values` is too small.
+
+    value(token, b, c) = score(c) + max over a of value(token - 1, a, b) + transition(a, b, c)
+
+    After one row of room, `values` has a table [b, c] for each token, over its candidates and the last token's.
+    """
+    label, transitions, size = candidates.label, chain.transitions, chain.labels + 1
+    for sentence in range(len(bounds) - 1):
+        first, end = bounds[sentence], bounds[sentence + 1]
+        a_low, a_high = b_low, b_high = _entries(candidates, first, first - 1)
+        before, top = chain.width, chain.width + 1
+        values[before] = 0.0
+        for token in range(first, end):
+            low, high = _entries(candidates, first, token)
+            if top + (b_high - b_low) * (high - low) > len(values):
+                return False
+            path[token] = top
+            by_rows = (high - low) * LANES > 2 * chain.width  # vector operations, though on all labels
+            for b in range(b_low, b_high):
+                for c in range(high - low):
+                    values[top + c] = -math.inf
+                for block in range(0, chain.width * by_rows, LANES):
+                    lanes.store(values, block, -math.inf)
+                for a in range(a_low, a_high):
+                    reached = values[before + (a - a_low) * (b_high - b_low) + b - b_low]
+                    row = chain.row_of[label[a] * size + label[b]]
+                    if not by_rows:
+                        for c in range(high - low):
+                            values[top + c] = max(values[top + c], reached + transitions[row + label[low + c]])
+                    elif reached > -math.inf:
+                        for block in range(0, chain.width, LANES):
+                            onward = lanes.load(transitions, row + block) + reached
+                            lanes.store(values, block, lanes.maximum(onward, lanes.load(values, block)))
+                for c in range(low, high):
+                    values[top] = values[label[c] if by_rows else top] + candidates.score[c]
+                    top += 1
+            before, a_low, a_high, b_low, b_high = path[token], b_low, b_high, low, high
+        _trace_pairs(chain, candidates, first, end, values, path)
+    return True
+
+
+@helper
+def _trace_pairs(chain: Chain, candidates: Candidates, first: int, end: int, values: Array, path: Array) -> None:
+    """Until then, `path` holds where each token's table begins."""
+    label, following, wanted = candidates.label, chain.labels, -1
+    for token in range(end - 1, first - 1, -1):
+        (b_low, b_high), (low, high) = _entries(candidates, first, token - 1), _entries(candidates, first, token)
+        chosen, earlier, best = -1, -1, -math.inf
+        for b in range(b_low, b_high if following >= 0 else b_low):
+            for c in range(max(low, wanted), high if wanted < 0 else wanted + 1):
+                score = values[path[token] + (b - b_low) * (high - low) + c - low]
+                score += chain.transitions[_row(chain, 0, label[b], label[c]) + following]
+                if score > best:
+                    chosen, earlier, best = label[c], b, score
+        path[token], following, wanted = chosen, chosen, earlier
 
 
 class Trellis(NamedTuple):
