@@ -1,6 +1,6 @@
 import json
 import sys
-from itertools import product
+from itertools import groupby, product
 
 import pytest
 from hypothesis import given
@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from tokenizers import Tokenizer
 
 import grammarc
+from grammarc.core.conditions import FUNCTIONS
 from grammarc.runtime.list_fuzzy import Fuzzy
 from tests.helpers import codes, diagnostics, model_for
 
@@ -81,3 +82,9 @@ def test_a_column_works_out_each_word_once(monkeypatch):
     monkeypatch.setattr("grammarc.core.words._stemmer", lambda language: lambda text: asked.append(text) or text)
     tagger.tag_many([["cats", "cats"]] * 10_000, threads=1)
     assert asked == ["cats"]
+
+
+@given(st.text("aAbB1-é\u00c9ǅßⅷⒶ中 ", max_size=40) | st.text(st.characters(categories=["L"]), max_size=3))
+def test_shape_follows_its_definition(word):
+    marks = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    assert FUNCTIONS["shape"].apply(word) == "".join(mark for mark, _ in groupby(marks))

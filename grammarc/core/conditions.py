@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -38,12 +38,16 @@ class _Marks(dict[int, str]):
 
 
 _MARKS = _Marks()
+_without_repeats = lru_cache(4096)(partial(_REPEATED.sub, ""))
 
 
 def _shape(text: str) -> str:
-    if text.isalpha() and text[1:].islower() and text.isascii():  # most words
-        return "x" if text.islower() else "Xx"
-    return _REPEATED.sub("", text.translate(_MARKS))
+    if text.isalpha():  # most words
+        if text.islower():
+            return "x"
+        if text[1:].islower() and text[0].isupper():
+            return "Xx"
+    return _without_repeats(text.translate(_MARKS)) if len(text) < 30 else _REPEATED.sub("", text.translate(_MARKS))
 
 
 FUNCTIONS: dict[str, Function] = {

@@ -76,9 +76,7 @@ class Batch:
         return name in self.columns or name in self._promised
 
     def get(self, name: str, default: list[str]) -> list[str]:
-        if name in self:
-            default = self[name]
-        return default
+        return self[name] if name in self else default  # noqa: SIM401
 
     def promise(self, name: str, make: "Callable[[Batch], list[str]]") -> None:
         """Sets a column that is made only if something reads it."""

@@ -1,7 +1,6 @@
 """A section's templates and their weights, checked and arranged as the feature kernels take them."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -9,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.core import limits
-from grammarc.core.conditions import FUNCTIONS, Value, step_of
+from grammarc.core.conditions import Value
 from grammarc.runtime.batch import Batch
-from grammarc.runtime.conditions import Conditions, Memo
+from grammarc.runtime.conditions import Conditions
+from grammarc.runtime.hashes import ValueHashes, hashed, is_piece
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.features import Templates, Weights, find_keys, number_keys, score_keys
 from grammarc.runtime.kernels.lanes import LANES
@@ -45,14 +45,14 @@ class Extractor:
         ]
         tables.require(all(abs(row[3]) <= limits.OFFSET**2 for row in rows), name)
         self._factors = [(value, row[2], row[3]) for value, row in zip(read, rows)]
-        self._values, self._has_conditions = sum(map(len, columns.values())), None in read
+        self._has_conditions = None in read
         self._columns = [
-            (column, Memo(_pieces(values)), values == [Value(column)]) for column, values in columns.items()
+            (column, hashed if values == [Value(column)] else ValueHashes(values)) for column, values in columns.items()
         ]
         # A template over pieces comes as one for each place, all with one seed.
         places: dict[int, list[int]] = {}
         for number, (seed, own) in enumerate(templates):
-            if any(not isinstance(factor, int) and _is_piece(factor[0][1]) for factor in own):
+            if any(not isinstance(factor, int) and is_piece(factor[0][1]) for factor in own):
                 places.setdefault(seed, []).append(number)
         self._places = [numbers for numbers in places.values() if len(numbers) > 1]
         self._templates = Templates(
@@ -72,20 +72,11 @@ class Extractor:
 
     def keys_as_read(self, batch: Batch) -> Integers:
         """Each in its template's place, and with repeated pieces still there."""
-        keys, hashes = np.empty(batch.size * self.count, np.int64), np.empty(batch.size * self._values, np.int64)
+        keys = np.empty(batch.size * self.count, np.int64)
         bits = self._conditions.bits(batch) if self._has_conditions else bytearray(1)
         jit.expect(40 * len(keys))
-        for may_join in (True, False):
-            text = bytearray()
-            for column, pieces, is_plain in self._columns if batch.size else ():
-                texts = batch.compared(column)
-                if is_plain and may_join:
-                    text += "\0".join(texts).encode("utf-8", "surrogatepass")
-                    text.append(0)
-                else:
-                    text += b"".join(pieces.of_each(texts))
-            if find_keys(self._templates, text, hashes, bits, batch.bounds, keys):
-                break
+        hashes = b"".join([hashes_of(batch.compared(column)) for column, hashes_of in self._columns])
+        find_keys(self._templates, np.frombuffer(hashes, np.int64), bits, batch.bounds, keys)
         return keys
 
     def readings(self, batch: Batch, template: int) -> list[tuple[Value | None, int, list[Any]]]:
@@ -96,46 +87,6 @@ class Extractor:
             else (None, 0, self._conditions.each(np.array([entry], np.int32), batch)[:, 0].tolist())
             for value, entry, offset in self._factors[slice(*self._templates.first[template : template + 2])]
         ]
-
-
-def _is_piece(calls: Sequence[Sequence[Any]]) -> bool:
-    return bool(calls) and calls[-1][0] == "piece"
-
-
-def _functions(values: Sequence[Value]) -> list[Callable[[str], str]]:
-    """Values that pick among the same pieces cut the word only once."""
-    cuts: dict[Value, Callable[[str], list[str]]] = {}
-
-    def picking(value: Value) -> Callable[[str], str]:
-        whole, place, pick = Value(value.column, value.calls[:-1]), value.calls[-1][1], FUNCTIONS["piece"].apply
-        cut = cuts.setdefault(whole, lru_cache(1)(whole.pieces()))
-        return lambda text: pick(place, cut(text))
-
-    return [picking(value) if _is_piece(value.calls) else value.function() for value in values]
-
-
-def _pieces(values: Sequence[Value]) -> Callable[[str], bytes]:
-    # Values that begin alike, such as the suffixes of a word in lower case, share their first steps.
-    places: dict[tuple[Any, ...], int] = {(): 0}
-    steps: list[tuple[Callable[[str], str], int]] = []
-    for value, function in zip(values, _functions(values)):
-        is_chain = not any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in value.calls)
-        for calls in [value.calls[: n + 1] for n in range(len(value.calls))] if is_chain else [value.calls]:
-            if calls not in places:
-                steps.append((step_of(calls[-1]), places[calls[:-1]]) if is_chain else (function, 0))
-                places[calls] = len(steps)
-    wanted = [places[value.calls] for value in values]
-
-    def pieces(text: str) -> bytes:
-        made = [text]
-        for step, source in steps:
-            made.append(step(made[source]))
-        results = [made[place] for place in wanted]
-        if (joined := "\0".join(results)).count("\0") >= len(results):
-            joined = "\0".join([result.replace("\0", "\1") for result in results])
-        return (joined + "\0").encode("utf-8", "surrogatepass")
-
-    return pieces
 
 
 def numbered(keys: Integers, expected: int) -> tuple[Integers, Integers, Integers]:

@@ -42,8 +42,8 @@ def mixed(key: int, value: int) -> int:
     return key ^ (key >> 32 & 0xFFFFFFFF)
 
 
-@helper
-def _hash_pieces(text: Array, hashes: Array) -> bool:
+@Kernel
+def hash_pieces(text: Array, hashes: Array) -> bool:
     """Hashes each piece of the text that a NUL ends. False if they are not as many as `hashes`."""
     piece, running = 0, _ODD
     for byte in text:
@@ -56,10 +56,8 @@ def _hash_pieces(text: Array, hashes: Array) -> bool:
 
 
 @Kernel
-def find_keys(templates: Templates, text: Array, hashes: Array, bits: Array, bounds: Array, keys: Array) -> bool:
-    """Fills `keys[token · templates + template]`, none of them 0. False if a value in the text holds a NUL."""
-    if not _hash_pieces(text, hashes):
-        return False
+def find_keys(templates: Templates, hashes: Array, bits: Array, bounds: Array, keys: Array) -> None:
+    """Fills `keys[token · templates + template]`, none of them 0."""
     size, count = bounds[len(bounds) - 1], len(templates.seeds)
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
@@ -80,7 +78,6 @@ def find_keys(templates: Templates, text: Array, hashes: Array, bits: Array, bou
                     else:  # as in CRF++, each place past the edge is a value of its own
                         value = other - first if other < first else other - end + 1
                     keys[token * count + template] = mixed(keys[token * count + template], value) | 1
-    return True
 
 
 @helper
