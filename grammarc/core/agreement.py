@@ -6,6 +6,7 @@ is counted twice. A state holds only the variables that are still needed, so chi
 other add to its size, and do not multiply it.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from grammarc.core import bundles, limits
 Patterns = tuple[str, ...]  # of a rule: its left side's, and then each nonterminal child's
 Step = tuple[int, tuple[str, ...], int]  # from a state, over any of these bundles, to a state of the next layer
 _State = tuple[tuple[int, str], ...]  # each rule that still holds, with its bindings
+_Option = tuple[dict[bundles.Path, str], str, Sequence[str]]  # a bundle's atoms, the bundle, and any that lead to it
 
 
 class TooMany(Exception):
@@ -87,22 +89,28 @@ def _together(moves: list[tuple[int, dict[str, tuple[str, ...]]]]) -> list[tuple
 def _moves(bound: str, pattern: str, kept: frozenset[str], child: frozenset[str]) -> dict[str, tuple[str, ...]]:
     """The bindings that can follow these, each with the bundles of the child that lead to it."""
     found: dict[str, list[str]] = {}
-    known = bundles.atoms(bound).items()
-    for bindings, values, taken in _matches(pattern, child):
-        # Most pairs clash on an atom, which is much quicker to see than to unify.
-        for path, atom in known:
-            if values.get(path, atom) != atom:
-                break
-        else:
-            if joined := bundles.join(bound, bindings, kept):
-                found.setdefault(joined, []).extend(taken)
+    for _, bindings, taken in _without_clashes(bound, _matches(pattern, child)):
+        if joined := bundles.join(bound, bindings, kept):
+            found.setdefault(joined, []).extend(taken)
     return {joined: tuple(sorted(taken)) for joined, taken in found.items()}
 
 
 @lru_cache(1 << 12)
-def _matches(pattern: str, child: frozenset[str]) -> list[tuple[str, dict[bundles.Path, str], list[str]]]:
+def _matches(pattern: str, child: frozenset[str]) -> list[_Option]:
     found: dict[str, list[str]] = {}
-    for bundle in sorted(child):
+    for _, bundle, _ in _without_clashes(pattern, _options(child)):
         if bindings := bundles.match(pattern, bundle):
             found.setdefault(bindings, []).append(bundle)
-    return [(bindings, bundles.atoms(bindings), taken) for bindings, taken in found.items()]
+    return [(bundles.atoms(bindings), bindings, taken) for bindings, taken in found.items()]
+
+
+@lru_cache(1 << 8)
+def _options(child: frozenset[str]) -> list[_Option]:
+    return [(bundles.atoms(bundle), bundle, ()) for bundle in sorted(child)]
+
+
+def _without_clashes(bundle: str, options: list[_Option]) -> list[_Option]:
+    """Most pairs clash on an atom, which is much quicker to see than to unify."""
+    for path, atom in bundles.atoms(bundle).items():
+        options = [option for option in options if option[0].get(path, atom) == atom]
+    return options
