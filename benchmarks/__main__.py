@@ -14,6 +14,8 @@ from benchmarks import (  # noqa: F401
     ngram,
     parsing,
     rules,
+    scale,
+    unseen,
     vectors,
     words,
 )

@@ -54,7 +54,7 @@ _PEERS: dict[str, tuple[str, Callable[[Sentences], Tag]]] = {
 
 
 def source(folder: Path, train: Sentences, *lines: str) -> Path:
-    (folder / "train.txt").write_text("\n\n".join("\n".join(map(" ".join, rows)) for rows in train), "utf-8")
+    corpora.write(folder / "train.txt", train)
     (folder / "chunk.grm").write_text("\n".join(["classifier chunk:", "%train 'train.txt' word tag chunk", *lines]))
     return folder / "chunk.grm"
 

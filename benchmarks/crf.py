@@ -54,7 +54,7 @@ class Task(NamedTuple):
     test: Sentences
 
     def source(self, folder: Path, *directives: str) -> Path:
-        (folder / "train.txt").write_text("\n\n".join("\n".join(map(" ".join, each)) for each in self.train), "utf-8")
+        corpora.write(folder / "train.txt", self.train)
         lines = [f"crf {self.columns[-1]}:", f"%train 'train.txt' {' '.join(self.columns)}", *directives]
         lines += [" & ".join(factor[0] for factor in template) for template in self.templates]
         (folder / "crf.grm").write_text("\n".join(lines))
@@ -97,7 +97,7 @@ def chunking() -> Task:
     return Task("CoNLL-2000", ["word", "tag", "chunk"], WINDOW, train, test)
 
 
-def _compare(task: Task, folder: Path, algorithm: str, target: float) -> Iterator[Row]:
+def compared(task: Task, folder: Path, algorithm: str, target: float) -> Iterator[Row]:
     is_crf = algorithm == "lbfgs"
     source = task.source(folder, *["%algorithm perceptron"] * (not is_crf))
     trainer = task.peer(algorithm, **({"c2": 1.0} if is_crf else {"max_iterations": 15}))
@@ -127,23 +127,20 @@ def _peak_memory(source: Path) -> int:
 
 @benchmark
 def crf_chunks(folder: Path) -> Iterator[Row]:
-    yield from _compare(task := chunking(), folder, "lbfgs", 8)
-    yield from _compare(task, folder, "ap", 3)
+    yield from compared(task := chunking(), folder, "lbfgs", 8)
+    yield from compared(task, folder, "ap", 3)
 
 
 @benchmark
 def crf_names(folder: Path) -> Iterator[Row]:
-    train, test = (
-        [[(r[0], r[2]) for r in rows] for rows in corpora.conll(f"conll2002/esp.{name}", "latin-1")]
-        for name in ("train", "testa")
-    )
-    yield from _compare(Task("Spanish names", ["word", "ner"], SPELLING, train, test), folder, "lbfgs", 8)
+    train, test = map(corpora.names, ("esp.train", "esp.testa"))
+    yield from compared(Task("Spanish names", ["word", "ner"], SPELLING, train, test), folder, "lbfgs", 8)
 
 
 @benchmark
 def crf_tags(folder: Path) -> Iterator[Row]:
     train, test = map(corpora.tagged_treebank, (grammars.TRAIN, grammars.TEST))
-    yield from _compare(Task("45 Penn tags", ["word", "tag"], SPELLING, train, test), folder, "lbfgs", 8)
+    yield from compared(Task("45 Penn tags", ["word", "tag"], SPELLING, train, test), folder, "lbfgs", 8)
 
 
 @benchmark

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import nltk
@@ -51,17 +52,24 @@ def nltk_count(parser: nltk.ChartParser, words: list[str]) -> int:
         return 0
 
 
-def _paths(files: range) -> list[Path]:
+def paths(files: range) -> list[Path]:
     return [NLTK_DATA / "corpora" / "treebank" / "combined" / f"wsj_{number:04}.mrg" for number in files]
 
 
-def induced(over: str, markovised: bool) -> grammarc.Model:
-    """Our own grammar of the training files. Over tags, it is the one that `rule_counts` gives."""
-    lines = [f"%train {quote(str(path))}" for path in _paths(TRAIN)] + [f"%over {over}"]
+def induced(over: str, markovised: bool, files: Sequence[Path] = ()) -> grammarc.Model:
+    """Our own grammar of the files, or else of the sample's training part.
+
+    Over tags, it is the one that `rule_counts` gives.
+    """
+    lines = [f"%train {quote(str(path))}" for path in files or paths(TRAIN)] + [f"%over {over}"]
     return grammarc.compile_text("\n".join(lines + ["%horizontal 2", "%vertical 2"] * markovised))
 
 
 def treebank(files: range, words: bool = False) -> list[nltk.Tree]:
+    return trees_of(paths(files), words)
+
+
+def trees_of(files: list[Path], words: bool = False) -> list[nltk.Tree]:
     """Trees under ROOT, without function tags and empty nodes. Unless `words`, each word is replaced by its tag."""
 
     def stripped(tree: nltk.Tree) -> nltk.Tree | None:
@@ -70,7 +78,7 @@ def treebank(files: range, words: bool = False) -> list[nltk.Tree]:
         children = [child for child in map(stripped, tree) if child]
         return nltk.Tree(re.split("[-=|]", tree.label())[0] or "ROOT", children) if children else None
 
-    texts = (path.read_text() for path in _paths(files))
+    texts = (path.read_text("utf-8") for path in files)
     return [stripped(tree) for text in texts for tree in nltk.Tree.fromstring(f"(FILE {text})")]
 
 

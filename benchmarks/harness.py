@@ -7,7 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,10 @@ from grammarc.runtime.kernels import jit
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 NLTK_DATA = Path(os.environ.get("NLTK_DATA", SHARED / "nltk_data"))
 GRAMMARC = Path(sys.executable).with_name("grammarc")
+_MEASURE = """import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 _ONE_TOKEN = {"word": ["a"], "tag": ["DT"], "upos": ["DET"], "lemma": ["a"], "feats": ["_"]}
 
 
@@ -26,6 +31,8 @@ class Row(NamedTuple):
     theirs: float | None  # None if the peer is not installed
     target: float | None
     note: str = ""
+
+    HEADINGS = ("Work", "grammarc", "Peer", "Its time", "Ratio", "Target", "Answers")
 
     def __str__(self) -> str:
         if self.theirs is None:
@@ -45,13 +52,36 @@ class Row(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
 
-Benchmark = Callable[[Path], Iterator[Row]]
-_BENCHMARKS: list[Benchmark] = []
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int = 0  # at the peak; known only for a whole process
 
 
-def benchmark(function: Benchmark) -> Benchmark:
-    """Registers a function that takes a scratch folder and yields rows."""
-    _BENCHMARKS.append(function)
+class Growth(NamedTuple):
+    """One job on tiny input, usual input and ten times that."""
+
+    work: str
+    library: Sequence[Run] = ()
+    command: Sequence[Run] = ()
+    editor: Sequence[Run] = ()
+
+    HEADINGS = ("Work", "Library", "Command line", "Its memory, MB", "Editor")
+
+    def __str__(self) -> str:
+        library, command, editor = (" · ".join(_time(run.seconds) for run in runs) for runs in self[1:])
+        memory = " · ".join(str(run.megabytes) for run in self.command)
+        return f"| {self.work} | {library} | {command} | {memory} | {editor} |"
+
+
+Benchmark = Callable[[Path], Iterator[Row | Growth]]
+_BENCHMARKS: dict[Benchmark, Path] = {}
+
+
+def benchmark(function: Benchmark | None = None, *, needs: Path = NLTK_DATA) -> Any:
+    """Registers a function that takes a scratch folder and yields rows. It is skipped if `needs` is missing."""
+    if function is None:
+        return partial(benchmark, needs=needs)
+    _BENCHMARKS[function] = needs
     return function
 
 
@@ -80,6 +110,15 @@ def output_of(*command: str | Path, given: str = "") -> str:
     return done.stdout
 
 
+def process(*command: str | Path, runs: int = 3) -> Run:
+    """The quickest of some runs. Each starts from a small parent, whose memory would otherwise count as its own."""
+    found: list[Run] = []
+    while len(found) < runs and sum(run.seconds for run in found) < 3:
+        seconds, kilobytes = output_of(sys.executable, "-Sc", _MEASURE, *command).split()
+        found.append(Run(float(seconds), round(int(kilobytes) * 1024 / 10**6)))
+    return min(found)
+
+
 def _time(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
@@ -88,10 +127,17 @@ def run(words: list[str]) -> None:
     if not NLTK_DATA.is_dir():
         sys.exit("Set NLTK_DATA to a folder with NLTK's corpora and grammars.")
     jit.Budget.seconds = 0
-    print("| Work | grammarc | Peer | Its time | Ratio | Target | Answers |\n|---|---|---|---|---|---|---|")
-    for function in _BENCHMARKS:
-        if not words or any(word in f"{function.__module__}.{function.__name__}" for word in words):
-            with tempfile.TemporaryDirectory() as folder:
-                os.environ["GRAMMARC_CACHE"] = ""  # so that every run trains
-                for row in function(Path(folder)):
-                    print(row, flush=True)
+    headings = None
+    for function, needs in _BENCHMARKS.items():
+        name = f"{function.__module__}.{function.__name__}"
+        if words and not any(word in name for word in words):
+            continue
+        if not needs.exists():
+            print(f"skipped {name}: it needs {needs}", file=sys.stderr)
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["GRAMMARC_CACHE"] = ""  # so that every run trains
+            for row in function(Path(folder)):
+                if headings != (headings := row.HEADINGS):
+                    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+                print(row, flush=True)

@@ -10,11 +10,10 @@ from benchmarks import corpora, grammars
 from benchmarks.harness import Row, benchmark, timed, timed_fresh
 
 
-def trained(folder: Path, sentences: corpora.Tagged) -> grammarc.Model:
-    rows = ("".join(f"{word} {tag}\n" for word, tag in sentence) for sentence in sentences)
-    (folder / "train.txt").write_text("\n".join(rows), "utf-8")
+def source(folder: Path, sentences: corpora.Tagged) -> Path:
+    corpora.write(folder / "train.txt", sentences)
     (folder / "hmm.grm").write_text("hmm tag:\n%train 'train.txt' word tag")
-    return grammarc.compile(folder / "hmm.grm")
+    return folder / "hmm.grm"
 
 
 def accuracies(found: list[list[str]], train: corpora.Tagged, test: corpora.Tagged) -> tuple[float, float]:
@@ -27,17 +26,21 @@ def accuracies(found: list[list[str]], train: corpora.Tagged, test: corpora.Tagg
 
 @benchmark
 def hmm_tagging(folder: Path) -> Iterator[Row]:
-    train, test = corpora.tagged_treebank(grammars.TRAIN), corpora.tagged_treebank(grammars.TEST)
+    yield from compared(folder, "treebank sample", *map(corpora.tagged_treebank, (grammars.TRAIN, grammars.TEST)))
+
+
+def compared(folder: Path, name: str, train: corpora.Tagged, test: corpora.Tagged) -> Iterator[Row]:
     sentences, peer = corpora.words_of(test), TnT(C=True)  # its more accurate setting
-    ours, model = timed(lambda: trained(folder, train))
+    path = source(folder, train)
+    ours, model = timed(lambda: grammarc.compile(path))
     theirs, _ = timed(lambda: peer.train(train))
-    yield Row("HMM training, treebank sample", ours, "NLTK `TnT`", theirs, None, "ours writes and reads the corpus too")
+    yield Row(f"HMM training, {name}", ours, "NLTK `TnT`", theirs, 2, "ours reads the corpus too")
     theirs, tagged = timed(lambda: peer.tagdata(sentences))
     expected = [[tag for _, tag in sentence] for sentence in tagged]
     ours, found = timed_fresh(model, "tagger", lambda tagger: tagger.tag_many(sentences, threads=1))
     summary = "{:.2f}%, {:.1f}% on unknown words".format
     note = f"{summary(*accuracies(found, train, test))}; peer: {summary(*accuracies(expected, train, test))}"
-    yield Row("HMM tagging, treebank sample", ours, "NLTK `TnT`", theirs, 10, note)
+    yield Row(f"HMM tagging, {name}", ours, "NLTK `TnT`", theirs, 10, note)
     ours, again = timed_fresh(model, "tagger", lambda tagger: [tagger.tag(sentence) for sentence in sentences])
     assert again == found
-    yield Row("HMM tagging one sentence a call", ours, "NLTK `TnT`", theirs, 2, "as above")
+    yield Row(f"HMM tagging one sentence a call, {name}", ours, "NLTK `TnT`", theirs, 2, "as above")

@@ -27,24 +27,28 @@ print(next(nltk.ViterbiParser(grammar).parse(sys.argv[2].split())))"""
 
 @benchmark
 def best_parse(folder: Path) -> Iterator[Row]:
-    gold = [tree for tree in grammars.treebank(grammars.TEST) if len(tree.leaves()) <= 40]
+    yield from compared(folder, "treebank", grammars.paths(grammars.TRAIN), grammars.paths(grammars.TEST))
+
+
+def compared(folder: Path, corpus: str, train: list[Path], test: list[Path]) -> Iterator[Row]:
+    gold = [tree for tree in grammars.trees_of(test) if len(tree.leaves()) <= 40]
     sentences, tagged = [tree.leaves() for tree in gold], [tree.pos() for tree in gold]
     for name, target in (("plain", 5), ("markovised", 10)):
-        trees = grammars.treebank(grammars.TRAIN)
+        trees = grammars.trees_of(train)
         for tree in trees if name == "markovised" else ():
             tree.chomsky_normal_form(horzMarkov=2, vertMarkov=1)
         counts = grammars.rule_counts(trees)
-        parser = grammars.induced("tags", name == "markovised").parser()
+        parser = grammars.induced("tags", name == "markovised", train).parser()
         ours, found = timed(lambda: parser.parse_many(tagged, threads=1))
         note = _summary([(tree.logprob, tree.to_nltk()) if tree else None for tree in found], gold)
         theirs = None
         if shutil.which("llncky"):
             theirs, parses = _llncky(folder, counts, sentences)
             note += f"; peer: {_summary(parses, gold)}"
-        yield Row(f"Best parse, {name} treebank PCFG", ours, "llncky", theirs, target, note)
+        yield Row(f"Best parse, {name} {corpus} PCFG", ours, "llncky", theirs, target, note)
         both, again = timed(lambda: parser.parse_many(tagged, threads=2))
         assert again == found
-        yield Row(f"`parse_many` on two cores, {name}", both, "one core", ours, 1.7, "the same")
+        yield Row(f"`parse_many` on two cores, {name} {corpus} PCFG", both, "one core", ours, 1.7, "the same")
 
 
 def _llncky(folder: Path, counts: Counter, sentences: list[list[str]]) -> tuple[float, list]:

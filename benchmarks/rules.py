@@ -46,15 +46,20 @@ for paragraph in sys.stdin.read().split("\\n\\n"):
 
 @benchmark
 def chunking(folder: Path) -> Iterator[Row]:
-    sentences = [[row[:2] for row in sentence] for sentence in corpora.conll("conll2000/test.txt")]
+    yield from compared_chunks(
+        "CoNLL-2000", [[row[:2] for row in rows] for rows in corpora.conll("conll2000/test.txt")]
+    )
+
+
+def compared_chunks(name: str, sentences: corpora.Tagged) -> Iterator[Row]:
     model, peer = grammarc.compile_text(f"chunk c:{CASCADE}"), nltk.RegexpParser(CASCADE)
     theirs, expected = timed(lambda: [peer.parse(sentence) for sentence in sentences])
     assert [model.chunker().chunk(sentence).to_nltk() for sentence in sentences] == expected
     del expected
     ours, _ = timed_fresh(model, "chunker", lambda chunker: chunker.spans_many(sentences, threads=1))
-    yield Row("Chunk cascade, CoNLL-2000", ours, "NLTK `RegexpParser`", theirs, 10, "the same chunks")
+    yield Row(f"Chunk cascade, {name}", ours, "NLTK `RegexpParser`", theirs, 10, "the same chunks")
     ours, _ = timed_fresh(model, "chunker", lambda chunker: [chunker.spans(sentence) for sentence in sentences])
-    yield Row("Chunking one sentence a call", ours, "NLTK `RegexpParser`", theirs, 2, "the same chunks")
+    yield Row(f"Chunking one sentence a call, {name}", ours, "NLTK `RegexpParser`", theirs, 2, "the same chunks")
 
 
 @benchmark
@@ -89,17 +94,20 @@ def as_grm(lexicon: dict[str, str], rules: tuple[nltk.tbl.Rule, ...] = ()) -> st
 
 @benchmark
 def brill_tagging(folder: Path) -> Iterator[Row]:
-    train = corpora.tagged_treebank(grammars.TRAIN)
+    sentences = corpora.words_of(corpora.conll("conll2000/test.txt"))
+    yield from compared_brill("CoNLL-2000", corpora.tagged_treebank(grammars.TRAIN), sentences)
+
+
+def compared_brill(name: str, train: corpora.Tagged, sentences: list[list[str]]) -> Iterator[Row]:
     start = nltk.UnigramTagger(train, backoff=nltk.DefaultTagger("NN"))
     peer = nltk.BrillTaggerTrainer(start, brill.fntbl37(), deterministic=True).train(train, max_rules=300)
     model = grammarc.compile_text(as_grm(start._context_to_tag, peer.rules()))
-    sentences = corpora.words_of(corpora.conll("conll2000/test.txt"))
     theirs, expected = timed(lambda: [peer.tag(sentence) for sentence in sentences])
     ours, found = timed_fresh(model, "tagger", lambda tagger: tagger.tag_many(sentences, threads=1))
     assert found == [[tag for _, tag in sentence] for sentence in expected]
-    yield Row(f"Brill tagging, {len(peer.rules())} rules", ours, "NLTK", theirs, 20, "the same tags")
+    yield Row(f"Brill tagging, {len(peer.rules())} rules, {name}", ours, "NLTK", theirs, 20, "the same tags")
     ours, _ = timed_fresh(model, "tagger", lambda tagger: [tagger.tag(sentence) for sentence in sentences])
-    yield Row("Brill tagging one sentence a call", ours, "NLTK", theirs, 2, "the same tags")
+    yield Row(f"Brill tagging one sentence a call, {name}", ours, "NLTK", theirs, 2, "the same tags")
 
 
 def as_template(template: nltk.tbl.Template) -> str:
@@ -111,13 +119,19 @@ def as_template(template: nltk.tbl.Template) -> str:
 
 @benchmark
 def brill_training(folder: Path) -> Iterator[Row]:
+    train, test = map(corpora.tagged_treebank, (grammars.TRAIN, grammars.TEST))
+    yield from compared_training(folder, "treebank sample", train, test, GUESSES)
+
+
+def compared_training(
+    folder: Path, name: str, train: corpora.Tagged, test: corpora.Tagged, guesses: list[tuple[str, str]]
+) -> Iterator[Row]:
     """Both learn a lexicon and then the rules. Only our time includes reading the corpus."""
-    train, test = corpora.tagged_treebank(grammars.TRAIN), corpora.tagged_treebank(grammars.TEST)
-    (folder / "train.txt").write_text("\n".join("".join(f"{w} {tag}\n" for w, tag in each) for each in train), "utf-8")
+    corpora.write(folder / "train.txt", train)
     known, data = {word for sentence in train for word, _ in sentence}, "%train 'train.txt' word tag"
 
     def peer() -> nltk.BrillTagger:
-        start = nltk.UnigramTagger(train, backoff=nltk.RegexpTagger(GUESSES))
+        start = nltk.UnigramTagger(train, backoff=nltk.RegexpTagger(guesses))
         return nltk.BrillTaggerTrainer(start, brill.fntbl37(), deterministic=True).train(train, max_rules=300)
 
     def trained(guesses: list[tuple[str, str]], templates: list[nltk.tbl.Template]) -> tuple[float, str]:
@@ -133,10 +147,10 @@ def brill_training(folder: Path) -> Iterator[Row]:
 
     theirs, tagger = timed(peer)
     expected = accuracy([[tag for _, tag in tagger.tag(words)] for words in corpora.words_of(test)])
-    ours, found = trained(GUESSES, brill.fntbl37())
-    yield Row("Brill training, fnTBL's 37 templates", ours, "NLTK", theirs, 10, f"{found} against {expected}")
+    ours, found = trained(guesses, brill.fntbl37())
+    yield Row(f"Brill training, fnTBL's 37 templates, {name}", ours, "NLTK", theirs, 10, f"{found} against {expected}")
     ours, found = trained([], [])
-    yield Row("Brill training, default templates, no guesses by hand", ours, "", None, None, found)
+    yield Row(f"Brill training, default templates and no guesses, {name}", ours, "", None, None, found)
 
 
 @benchmark

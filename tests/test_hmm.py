@@ -303,7 +303,7 @@ def test_as_accurate_as_tnt(tmp_path):
     from benchmarks import corpora, grammars, hmm
 
     train, test = corpora.tagged_treebank(grammars.TRAIN), corpora.tagged_treebank(grammars.TEST)
-    model = hmm.trained(tmp_path, train)
+    model = grammarc.compile(hmm.source(tmp_path, train))
     overall, unknown = hmm.accuracies(model.tagger().tag_many(corpora.words_of(test)), train, test)
     assert overall >= 95.24 and unknown >= 79.9
     found = grammarc.evaluate(model, test)
