@@ -1,11 +1,12 @@
 """The plain rules that families of rules with features come to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from decimal import Decimal
 
-from grammarc.analysis.feature_rules import FeatureExpansion, Head, Shape, Source
-from grammarc.analysis.feature_search import Found
-from grammarc.cfg.grammar import ONE, ZERO, Grammar, Names, Production, Symbol
+from grammarc.analysis import weights
+from grammarc.analysis.feature_readings import Paths
+from grammarc.analysis.feature_rules import Head, Shape, Source
+from grammarc.cfg.grammar import ONE, Grammar, Names, Production, Symbol
 from grammarc.core import bundles
 
 _ROUNDS = 5_000
@@ -14,15 +15,15 @@ _ROUNDS = 5_000
 class Plain:
     """A symbol for each head and bundle. Hidden ones stand for several bundles of a child, or for a rule's start."""
 
-    def __init__(self, expansion: FeatureExpansion, found: Found, shapes: Iterable[Shape]) -> None:
-        self._expansion, self._found = expansion, found
+    def __init__(self, written: Container[str], paths: Iterable[Paths]) -> None:
+        self._written = written
         self._names = Names(())
         self._symbols: dict[tuple[Head, tuple[str, ...]], str] = {}
         self.meanings: dict[str, tuple[Head, str]] = {}  # of each symbol that has one head and bundle
         self.productions: list[Production] = []
         self.sources: dict[tuple[str, tuple[Symbol, ...]], list[Source]] = {}  # the written rules behind each
-        for shape in shapes:
-            self._add(shape)
+        for each in paths:
+            self._add(each)
 
     def symbol(self, head: Head, taken: tuple[str, ...]) -> str:
         """The symbol that derives what the head does with any of these bundles."""
@@ -32,16 +33,13 @@ class Plain:
             name = self._names.fresh(f"{head.name}_any")
             self.productions += [Production(name, (self.symbol(head, (each,)),)) for each in taken]
         else:
-            name = self._names.fresh(
-                head.name + (bundles.shown(taken[0]) if head.name in self._expansion.written else "")
-            )
+            name = self._names.fresh(head.name + (bundles.shown(taken[0]) if head.name in self._written else ""))
             self.meanings[name] = (head, taken[0])
         self._symbols[head, taken] = name
         return name
 
-    def _add(self, shape: Shape) -> None:
-        automaton, sources = self._found.automata[shape], list(self._expansion.families[shape].values())
-        layers = iter(automaton.layers)
+    def _add(self, paths: Paths) -> None:
+        shape, layers = paths.shape, iter(paths.layers)
         sides: dict[int, list[tuple[Symbol, ...]]] = {0: [()]}  # for each state, the ways to come to it
         for symbol in shape.rhs:
             if not isinstance(symbol, Head):
@@ -51,13 +49,12 @@ class Plain:
             sides = {}
             for source, taken, target in next(layers):
                 sides.setdefault(target, []).append((*starts[source], self.symbol(symbol, taken)))
-        for state, end in enumerate(automaton.ends):
-            for result, numbers in end.items():
-                lhs, own = self.symbol(shape.lhs, (result,)), [sources[number] for number in numbers]
-                weight = sum((each.weight for each in own), ZERO) if self._expansion.weighted else ONE
+        for state, end in enumerate(paths.ends):
+            for result, (exact, sources) in end.items():
+                lhs, weight = self.symbol(shape.lhs, (result,)), weights.decimal(exact)
                 for side in sides[state]:
                     self.productions.append(Production(lhs, side, weight))
-                    self.sources[lhs, side] = own
+                    self.sources[lhs, side] = sources
 
     def _as_one(self, shape: Shape, sides: list[tuple[Symbol, ...]]) -> tuple[Symbol, ...]:
         if len(sides) == 1:

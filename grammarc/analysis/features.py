@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grammarc.analysis import feature_checks, feature_files
 from grammarc.analysis.feature_plain import Plain
+from grammarc.analysis.feature_readings import Readings, paths_of
 from grammarc.analysis.feature_rules import FeatureExpansion, Head, Shape, category_at
 from grammarc.analysis.feature_search import Found, search
 from grammarc.analysis.fields import Field
@@ -55,6 +56,7 @@ class Features:
         self.expansion = FeatureExpansion(section, scope, weighted)
         self._weights: dict[str, Decimal] = {}  # of the start symbols
         self._found = Found({}, {})
+        self._readings: Readings | None = None
 
     def _slashed(self, section: Section, statement: Statement) -> Statement:
         """On its own, a statement with `S/NP` and no other feature was read as holding a plain name."""
@@ -94,6 +96,7 @@ class Features:
             section.diagnostics += feature_checks.misspelt(section.rules)
         try:
             self._found = search(expansion.families)
+            self._readings = Readings(expansion, self._found)
         except CompileError as error:
             section.diagnostics += error.diagnostics
             expansion.unbounded = []
@@ -125,8 +128,9 @@ class Features:
                     return False
             return True
 
+        shapes = filter(matters, self.expansion.families) if group else ()
         with precise():
-            plain = Plain(self.expansion, self._found, filter(matters, self.expansion.families) if group else ())
+            plain = Plain(self.expansion.written, (paths_of(self.expansion, self._found, each) for each in shapes))
         empty = properties.nullable(plain.productions)
 
         def cyclic(relation: Relation) -> set[str]:
@@ -146,7 +150,7 @@ class Features:
     @cached_property
     def plain(self) -> Plain:
         with precise():
-            return Plain(self.expansion, self._found, self.expansion.families)
+            return Plain(self.expansion.written, self._readings.paths() if self._readings else ())
 
     def rules_for(self, name: str) -> tuple[list[Production], str]:
         """Plain rules, and a symbol of theirs that derives what the name does with any features and no slash."""
