@@ -29,6 +29,8 @@ _HALF = Decimal("0.5")
 class Expansion:
     """The productions of a section, each with the place that it came from."""
 
+    _namer = Names
+
     def __init__(self, section: Section, scope: Scope, weighted: bool) -> None:
         self.section, self.scope = section, scope
         self.conditions: dict[Terminal, Condition] = {}
@@ -233,7 +235,7 @@ class Expansion:
         used = {name.text for statement in self.section.rules for name in statement.names(statement.node.rhs)}
         if start := self.section.directive("start"):
             used.update(name.text for name in start.names(start.node.argument))
-        return Names(used.union(self.written, self.scope.lets))
+        return self._namer(used.union(self.written, self.scope.lets))
 
     def _report_duplicate(self, statement: Statement, alternative: nodes.Ranged, first: Place) -> None:
         self.section.report(

@@ -7,7 +7,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from grammarc.analysis.expansion import Expansion, Symbols
@@ -63,6 +62,8 @@ class _HelperNames(Names):
 class FeatureExpansion(Expansion):
     """Its `definitions` are the grammar without features, which most checks are content with."""
 
+    _namer = _HelperNames
+
     def __init__(self, section: Section, scope: Scope, weighted: bool) -> None:
         super().__init__(section, scope, weighted)
         self.families: dict[Shape, Family] = {}
@@ -71,11 +72,6 @@ class FeatureExpansion(Expansion):
     def define_written(self, unsure: Collection[str]) -> None:
         for lhs in self.written:
             self._define_symbol(lhs, lhs in unsure)
-
-    @cached_property
-    def _names(self) -> Names:
-        used = {name.text for statement in self.section.rules for name in statement.names(statement.node.rhs)}
-        return _HelperNames(used.union(self.written, self.scope.lets))
 
     def _run(self, statement: Statement, run: Run) -> Symbols:
         if not (category := category_at(statement, run.start)) or not run.symbols:

@@ -73,7 +73,9 @@ class Features:
     def starts(self) -> dict[Head, list[str]]:
         """The patterns that a whole sentence may have. Without `%start`, as in NLTK, the first rule's is one."""
         section = self.expansion.section
-        first, start = min(section.rules, key=lambda each: section.depths[each.path]), section.directive("start")
+        first, start = section.first_rule(), section.directive("start")
+        if first is None:
+            return {}
         written = [(first.node.lhs, category_at(first, first.node.lhs.start))]
         if start and section.depths[start.path] <= section.depths[first.path]:
             own = {each.start: each for each in categories.readable(start.text)}

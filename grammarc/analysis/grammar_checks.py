@@ -11,7 +11,7 @@ from grammarc.analysis.expansion import Expansion
 from grammarc.cfg import graph, mass, properties
 from grammarc.cfg.grammar import ONE, Grammar
 from grammarc.cfg.properties import Relation
-from grammarc.core.diagnostics import Diagnostic, Edit, Fix, Label, Place, diagnostic, replacement
+from grammarc.core.diagnostics import Diagnostic, Edit, Fix, Label, Place, Severity, diagnostic, replacement
 from grammarc.core.errors import LimitError
 from grammarc.core.text import listing, near_matches, quote
 from grammarc.syntax.nodes import Name, Range, Statement
@@ -86,10 +86,9 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         for name in statement.names(root):
             if name.text in undefined:
                 occurrences.setdefault(name.text, []).append((statement, name))
-    suggest = _suggester(list(facts.expansion.written))
     for number, (symbol, found) in enumerate(occurrences.items()):
         places = [statement.place(name) for statement, name in found]
-        meant = suggest(symbol) if number < _MOST_SUGGESTIONS else []
+        meant = near_matches(symbol, facts.expansion.written, 1) if number < _MOST_SUGGESTIONS else []
         fixes = [Fix(f"write `{name}`", tuple(Edit(place, write_name(name)) for place in places)) for name in meant]
         hint = f"did you mean `{meant[0]}`?" if meant else f"add a rule for it, or write {quote(symbol)} for the word"
         if symbol.isdigit():
@@ -99,20 +98,6 @@ def _undefined(facts: Facts) -> Iterator[Diagnostic]:
         related = [Label(place, "also used here") for place in places[1:3]]
         message = f"`{symbol}` has no rule"
         yield diagnostic("undefined-symbol", message, places[0], related=related, hint=hint, fixes=fixes)
-
-
-def _suggester(names: list[str]) -> Callable[[str], list[str]]:
-    """Finds the name that was meant. Only those of about the same length are compared, as no other can be near."""
-    by_length: dict[int, list[int]] = {}
-    for number, name in enumerate(names):
-        by_length.setdefault(len(name.casefold()), []).append(number)
-
-    def suggest(symbol: str) -> list[str]:
-        length = len(symbol.casefold())
-        near = sorted(chain.from_iterable(by_length.get(other, ()) for other in range(length - 2, length + 3)))
-        return near_matches(symbol, [names[number] for number in near], 1)
-
-    return suggest
 
 
 def _unreachable(facts: Facts) -> Iterator[Diagnostic]:
@@ -166,8 +151,19 @@ def _empty_repeats(facts: Facts) -> Iterator[Diagnostic]:
             yield diagnostic("empty-repeat", message, statement.place(repeat), hint=hint)
 
 
-def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, list[Label]]]:
-    """For each group of symbols tied in cycles: its own symbols, a shortest cycle, and that cycle's steps."""
+class _Cycle(NamedTuple):
+    """A shortest cycle through a group of symbols that all lead to each other."""
+
+    group: list[str]  # the written ones
+    path: str
+    steps: list[Label]
+
+    def reported(self, code: str, message: str, hint: str, severity: Severity | None = None) -> Diagnostic:
+        first, *others = self.steps
+        return diagnostic(code, message, first.place, label=first.text, related=others, hint=hint, severity=severity)
+
+
+def _cycles(facts: Facts, relation: Relation) -> Iterator[_Cycle]:
     written = facts.expansion.written
     for group in graph.cyclic_components(relation):
         members = set(group)
@@ -187,35 +183,23 @@ def _cycles(facts: Facts, relation: Relation) -> Iterator[tuple[list[str], str, 
                 hidden = ", as what stands before it can be empty" if position else ""
                 steps.append(Label(facts.expansion.place(rule), f"`{symbol}` leads to `{following[symbol]}`{hidden}"))
         shown = visible if len(visible) <= 12 else [*visible[:10], "…", visible[-1]]
-        yield own, " → ".join([*shown, visible[0]]), steps
+        yield _Cycle(own, " → ".join([*shown, visible[0]]), steps)
 
 
 def _unit_cycles(facts: Facts) -> Iterator[Diagnostic]:
-    for _, cycle, steps in _cycles(facts, facts.units):
-        yield diagnostic(
-            "unit-cycle",
-            f"a symbol derives itself: {cycle}",
-            steps[0].place,
-            label=steps[0].text,
-            related=steps[1:],
-            hint="a sentence that uses it has infinitely many trees; remove one of these alternatives",
-        )
+    hint = "a sentence that uses it has infinitely many trees; remove one of these alternatives"
+    for cycle in _cycles(facts, facts.units):
+        yield cycle.reported("unit-cycle", f"a symbol derives itself: {cycle.path}", hint)
 
 
 def _left_recursion(facts: Facts) -> Iterator[Diagnostic]:
     top_down = facts.expansion.section.keyword("parser") == "top-down"
-    for own, cycle, steps in _cycles(facts, facts.corners):
-        remedy = "`grammarc transform --no-left-recursion` rewrites it"
-        group = f" (among {listing(own, most=5)})" if len(own) > cycle.count(" → ") else ""
-        yield diagnostic(
-            "left-recursion",
-            f"left recursion: {cycle}{group}",
-            steps[0].place,
-            label=steps[0].text,
-            related=steps[1:],
-            hint=f"a top-down parser would loop; {remedy}" if top_down else f"the chart parser handles it; {remedy}",
-            severity="error" if top_down else "info",
-        )
+    effect = "a top-down parser would loop" if top_down else "the chart parser handles it"
+    hint = f"{effect}; `grammarc transform --no-left-recursion` rewrites it"
+    for cycle in _cycles(facts, facts.corners):
+        among = f" (among {listing(cycle.group, most=5)})" if len(cycle.group) > cycle.path.count(" → ") else ""
+        message = f"left recursion: {cycle.path}{among}"
+        yield cycle.reported("left-recursion", message, hint, "error" if top_down else "info")
 
 
 def _inconsistent(facts: Facts) -> Iterator[Diagnostic]:

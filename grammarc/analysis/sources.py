@@ -7,9 +7,9 @@ from pathlib import Path
 from grammarc.analysis.memo import Memo
 from grammarc.core import library, limits
 from grammarc.core.diagnostics import Diagnostic, Place, diagnostic, replacement
-from grammarc.core.errors import InputError
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import near_matches, quote
+from grammarc.corpus.source import decoder_for
 from grammarc.syntax import statements
 from grammarc.syntax.nodes import Directive, Statement
 from grammarc.syntax.statements import Block
@@ -42,10 +42,7 @@ class Sources:
         memo: Memo | None = None,
     ) -> None:
         """`buffers` holds an editor's unsaved texts, by real path."""
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise InputError(f"`{encoding}` is no text encoding") from None
+        decoder_for(encoding)  # refuses a wrong name
         self.encoding = encoding
         self.diagnostics = diagnostics
         self.memo = memo

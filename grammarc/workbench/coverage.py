@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,15 +49,15 @@ def coverage(
 
 
 def measured(program: Program, model: Model, sentences: Iterable[SentenceLike]) -> Coverage:
-    meter = _Meter(model)
+    meter, job = _Meter(model), cache(partial(job_for, model))
     for section, examples in program.sections:
         for example in examples if section.kind == "test" else ():
             with suppress(GrammarcError):  # the test fails, and says why
                 if example.subject != "tokens":
-                    meter.add(job_for(model, section.name.removesuffix(".fields")), sentence_of(example))
+                    meter.add(job(section.name.removesuffix(".fields")), sentence_of(example))
     for sentence in sentences_of(sentences):
         with suppress(LimitError):
-            meter.add(job_for(model, None), sentence)
+            meter.add(job(None), sentence)
     # The compiler moves and repeats the library's sections, and keeps the others in order.
     own = [section for section, _ in program.sections if section.kind != "test" and not section.library]
     compiled = [tables for tables in model.tables if "library" not in tables.facts]
