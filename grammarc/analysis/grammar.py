@@ -21,7 +21,7 @@ from grammarc.syntax import nodes
 from grammarc.syntax.nodes import Choice, Run
 
 if TYPE_CHECKING:
-    from grammarc.analysis.features import Features
+    from grammarc.analysis.agreement.features import Features
 
 
 class CheckedGrammar(NamedTuple):
@@ -47,7 +47,7 @@ class CheckedGrammar(NamedTuple):
 def check(section: Section, scope: Scope) -> CheckedGrammar:
     features = None
     if _has_features(section):
-        from grammarc.analysis.features import Features
+        from grammarc.analysis.agreement.features import Features
 
         features = Features(section, scope, _is_weighted(section))
     with precise():

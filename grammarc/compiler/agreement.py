@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grammarc.analysis.feature_rules import Head, Source, category_at
-from grammarc.analysis.features import Features
+from grammarc.analysis.agreement.features import Features
+from grammarc.analysis.agreement.rules import Head, Source, category_at
 from grammarc.analysis.grammar import CheckedGrammar
 from grammarc.cfg.grammar import ONE, Grammar, Production, Symbol, by_lhs
 from grammarc.cfg.properties import productive

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from grammarc.analysis.feature_rules import Family, Head, Shape, Source
+from grammarc.analysis.agreement.rules import Family, Head, Shape, Source
 from grammarc.cfg import graph
 from grammarc.core import agreement, bundles, limits
 from grammarc.core.agreement import Automaton

@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
-from grammarc.analysis.feature_rules import FeatureExpansion, Head, Shape, Source
-from grammarc.analysis.feature_search import Found
+from grammarc.analysis.agreement.rules import FeatureExpansion, Head, Shape, Source
+from grammarc.analysis.agreement.search import Found
 from grammarc.cfg import graph
 from grammarc.core import limits
 from grammarc.core.agreement import Step

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Mapping
 from decimal import Decimal
 
 from grammarc.analysis import weights
-from grammarc.analysis.feature_readings import Paths
-from grammarc.analysis.feature_rules import Head, Shape, Source
+from grammarc.analysis.agreement.readings import Paths
+from grammarc.analysis.agreement.rules import Head, Shape, Source
 from grammarc.cfg.grammar import ONE, Grammar, Names, Production, Symbol
 from grammarc.core import bundles
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from grammarc.analysis.feature_rules import FeatureExpansion, Head
-from grammarc.analysis.feature_search import Found
+from grammarc.analysis.agreement.rules import FeatureExpansion, Head
+from grammarc.analysis.agreement.search import Found
 from grammarc.core import bundles
 from grammarc.core.agreement import Patterns
 from grammarc.core.diagnostics import Diagnostic, diagnostic, replacement

@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from grammarc.analysis import feature_checks, feature_files
-from grammarc.analysis.feature_plain import Plain
-from grammarc.analysis.feature_readings import Readings, paths_of
-from grammarc.analysis.feature_rules import FeatureExpansion, Head, Shape, category_at
-from grammarc.analysis.feature_search import Found, search
+from grammarc.analysis.agreement import checks, files
+from grammarc.analysis.agreement.plain import Plain
+from grammarc.analysis.agreement.readings import Readings, paths_of
+from grammarc.analysis.agreement.rules import FeatureExpansion, Head, Shape, category_at
+from grammarc.analysis.agreement.search import Found, search
 from grammarc.analysis.fields import Field
 from grammarc.analysis.grammar_checks import Facts
 from grammarc.analysis.scope import Scope
@@ -43,7 +43,7 @@ class Features:
         if "start" in section.directives:
             section.directives["start"] = [self._slashed(section, each) for each in section.directives["start"]]
         for directive in section.directives.get("file", ()):
-            rows = list(feature_files.statements(section, scope, directive))
+            rows = list(files.statements(section, scope, directive))
             section.add(rows)
             self.reread += rows
             broken = " ".join(row.text for row in rows if isinstance(row.node, Broken))
@@ -93,9 +93,9 @@ class Features:
         self._weights = facts.grammar.starts
         for statement in section.rules:
             if "?" in statement.text:
-                section.diagnostics += feature_checks.lone_variables(statement)
+                section.diagnostics += checks.lone_variables(statement)
         if not section.broken:
-            section.diagnostics += feature_checks.misspelt(section.rules)
+            section.diagnostics += checks.misspelt(section.rules)
         try:
             self._found = search(expansion.families)
             self._readings = Readings(expansion, self._found)
@@ -104,7 +104,7 @@ class Features:
             expansion.unbounded = []
             return facts._replace(corners={}, units={})
         if not section.broken:
-            section.diagnostics += feature_checks.never_unify(expansion, self._found)
+            section.diagnostics += checks.never_unify(expansion, self._found)
             start = section.directive("start")
             for head, patterns in self.starts.items():
                 if start and not self._sentences(head) and any(head.name == own.name for own in self._found.bundles):
