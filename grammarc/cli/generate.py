@@ -40,7 +40,7 @@ def generate(
     MODEL is a source file or a .grmc.
     """
     from grammarc.workbench.generate import generate as sentences_of
-    from grammarc.workbench.generate_rules import grammar_names
+    from grammarc.workbench.token_grammar import grammar_names
 
     opened = open_model(model, encoding, allow)
     with wrong_call():

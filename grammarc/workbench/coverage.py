@@ -18,11 +18,12 @@ from grammarc.runtime.batch import Batch
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job, sentences_of
 from grammarc.runtime.tables import Tables
-from grammarc.workbench import origins
+from grammarc.workbench import citations
+from grammarc.workbench.citations import Origin
 from grammarc.workbench.examples import sentence_of
 from grammarc.workbench.explain import job_for
 from grammarc.workbench.explaining import taggers
-from grammarc.workbench.origins import Origin, Origins
+from grammarc.workbench.origins import Origins
 
 # For each kind: what explains it, and the part of the explanation that cites rules.
 _DECIDED: dict[str, tuple[Callable[[Any, Tables, Batch], dict[str, Any]], str]] = {
@@ -99,7 +100,7 @@ class _Meter:
         if tables.kind == "grammar":
             yield from self._grammars[tables.name].alternatives
         elif tables.kind in _DECIDED:
-            written = origins.brill_rules(tables) if tables.kind == "brill" else origins.rules(tables)
+            written = citations.brill_rules(tables) if tables.kind == "brill" else citations.rules(tables)
             if tables.kind == "chunk":  # a label on a line of its own is no rule
                 written = [written[number] for number in tables.indexes("rule_statement", len(written))]
-            yield from map(origins.of_statement, written)
+            yield from map(citations.of_statement, written)

@@ -17,7 +17,7 @@ from grammarc.runtime.model import Model
 from grammarc.runtime.parser import Parser
 from grammarc.runtime.pipeline import sentences_of
 from grammarc.workbench.examples import bracketed, shown_count, shown_fields
-from grammarc.workbench.generate_rules import grammar_names
+from grammarc.workbench.token_grammar import grammar_names
 
 Aspect = Literal["all", "acceptance", "trees", "probability"]
 Change = Literal["gained", "lost", "trees", "probability", "fields", "labels", "tokens"]

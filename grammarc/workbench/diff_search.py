@@ -18,8 +18,8 @@ from grammarc.core.terminals import Terminal
 from grammarc.runtime.model import Model
 from grammarc.workbench.diff import Aspect, Comparison, Difference, paired
 from grammarc.workbench.diff_tokens import Token, tokens
-from grammarc.workbench.generate_rules import Spelt, spelt
-from grammarc.workbench.generate_shortest import NOTHING, Rules, shortest_first
+from grammarc.workbench.shortest_sentences import NOTHING, Rules, shortest_first
+from grammarc.workbench.token_grammar import TokenGrammar, token_grammar
 
 
 class Search(NamedTuple):
@@ -49,7 +49,7 @@ def shortest_difference(
         raise InputError("say which grammar to compare" if names else "these have no grammar in common; give a corpus")
     parsers = old.parser(names[0][0]), new.parser(names[0][1])
     comparison = Comparison(*parsers, by, ties=False)
-    grammars = spelt(old, names[0][0]), spelt(new, names[0][1])
+    grammars = token_grammar(old, names[0][0]), token_grammar(new, names[0][1])
     keys = [_keys(each, by) for each in grammars]
     meanings = [(each.checked.conditions, each.checked.unknown, each.lists) for each in grammars]
     if set(keys[0].values()) == set(keys[1].values()) and meanings[0] == meanings[1] and not meanings[0][1]:
@@ -66,9 +66,9 @@ def shortest_difference(
     return Search(found, length, timed_out, False, by_example, comparison.partly)
 
 
-def _keys(spelt: Spelt, by: Aspect) -> dict[Production, Hashable]:
+def _keys(own: TokenGrammar, by: Aspect) -> dict[Production, Hashable]:
     """For each rule, all that its effect depends on."""
-    checked, grammar = spelt.checked, spelt.grammar
+    checked, grammar = own.checked, own.grammar
     starts = [Production(ROOT, (start,), weight) for start, weight in grammar.starts.items()]
 
     def key(rule: Production) -> Hashable:
@@ -80,7 +80,9 @@ def _keys(spelt: Spelt, by: Aspect) -> dict[Production, Hashable]:
     return {rule: key(rule) for rule in starts + grammar.productions}
 
 
-def _suspects(grammars: tuple[Spelt, Spelt], keys: list[dict[Production, Hashable]], alphabet: list[Token]) -> Rules:
+def _suspects(
+    grammars: tuple[TokenGrammar, TokenGrammar], keys: list[dict[Production, Hashable]], alphabet: list[Token]
+) -> Rules:
     """A grammar of the derivations, on either side, that use a rule or a match which the other side lacks.
 
     Its symbols are (side, symbol, whether there must be such a use below).
@@ -110,5 +112,5 @@ def _suspects(grammars: tuple[Spelt, Spelt], keys: list[dict[Production, Hashabl
     return rules._replace(pairs=[pair for pair in rules.pairs if pair[0] in reached])
 
 
-def _meanings(grammars: tuple[Spelt, Spelt], terminal: Terminal) -> Iterator[Hashable]:
+def _meanings(grammars: tuple[TokenGrammar, TokenGrammar], terminal: Terminal) -> Iterator[Hashable]:
     return (each.checked.conditions.get(terminal) for each in grammars)

@@ -9,9 +9,9 @@ from grammarc.core.errors import InputError
 from grammarc.core.memory import collector_paused
 from grammarc.core.terminals import Terminal
 from grammarc.runtime.model import Model
-from grammarc.workbench.generate_rules import spelt
 from grammarc.workbench.generate_sample import sampled
-from grammarc.workbench.generate_shortest import NOTHING, Rules, shortest_first
+from grammarc.workbench.shortest_sentences import NOTHING, Rules, shortest_first
+from grammarc.workbench.token_grammar import token_grammar
 
 
 @collector_paused()
@@ -24,7 +24,7 @@ def generate(
     """
     if max_length is not None and not 0 <= max_length <= limits.SENTENCE_TOKENS:
         raise InputError(f"the most tokens must be from 0 to {limits.SENTENCE_TOKENS:,}")
-    grammar = spelt(model, section).grammar
+    grammar = token_grammar(model, section).grammar
     if not grammar.starts:
         return iter(())
     if seed is None:

@@ -3,7 +3,6 @@
 This is the one place that knows how written rules became the parser's productions.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -21,29 +20,17 @@ from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar import Section
-from grammarc.runtime.model import Model, Rule
+from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
-from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
 from grammarc.syntax.nodes import Range, Statement
 from grammarc.syntax.spelling import EMPTY
-from grammarc.syntax.statements import without_comment
 from grammarc.workbench import parts
-from grammarc.workbench.generate_rules import grammar_names
+from grammarc.workbench.citations import Origin, is_training, of_learnt, of_statement, one_line, rules, statements
 from grammarc.workbench.model_parts import of_model
+from grammarc.workbench.token_grammar import grammar_names
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
-_PADDING = re.compile(r"""('(?>(?:\\.|[^'\\])*)'?|"(?>(?:\\.|[^"\\])*)"?)|[ \t]+""")
-
-
-class Origin(NamedTuple):
-    """Where a rule stands, counting from 1. A learnt one stands at its `%train`. The path is as in `Model.rules`."""
-
-    path: str
-    line: int
-    column: int
-    text: str
-    learnt: bool = False
 
 
 class Use(NamedTuple):
@@ -68,44 +55,6 @@ class _Written(NamedTuple):
     alternatives: list[Origin]  # every one of every written rule, whether or not a sentence can use it
     helpers: frozenset[str]  # the symbols of groups, repetitions and captures
     strategy: str  # what `%parser` says
-
-
-def statements(tables: Tables) -> list[Rule]:
-    with tables.reading():
-        return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
-
-
-def rules(tables: Tables) -> list[Rule]:
-    """A section's statements without its directives."""
-    return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
-
-
-def brill_rules(tables: Tables) -> list[Rule]:
-    """Without the templates. The learnt text begins with the written rules, and has none."""
-    if "learnt" not in tables.arrays:
-        return rules(tables)
-    kept = set(tables.json("learnt"))
-    return [rule for rule in rules(tables) if rule.text.strip() in kept]
-
-
-def is_training(rule: Rule) -> bool:
-    return bool(re.match(r"\s*%\s*train\b", rule.text))
-
-
-def one_line(text: str) -> str:
-    """Without comments, and without the spaces that align it with its neighbours."""
-    joined = " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n"))
-    return _PADDING.sub(lambda found: found[1] or " ", joined).strip()
-
-
-def of_statement(rule: Rule) -> Origin:
-    return Origin(rule.path, rule.line, len(rule.text) - len(rule.text.lstrip()) + 1, one_line(rule.text))
-
-
-def of_learnt(tables: Tables, text: str) -> Origin:
-    found = [rule for rule in statements(tables) if is_training(rule)]
-    tables.require(found, "written")
-    return of_statement(found[0])._replace(text=text, learnt=True)
 
 
 class Origins:

@@ -14,8 +14,9 @@ from grammarc.core.tree import Tree
 from grammarc.corpus.inline import from_tagged
 from grammarc.runtime.model import Model
 from grammarc.syntax.nodes import Rule
+from grammarc.workbench.citations import Origin
 from grammarc.workbench.explain import explain
-from grammarc.workbench.origins import Origin, Origins, Parse
+from grammarc.workbench.origins import Origins, Parse
 
 _TREES = 5
 

@@ -12,7 +12,7 @@ from grammarc.runtime.batch import Batch
 from grammarc.runtime.crf import Section
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
-from grammarc.workbench import origins
+from grammarc.workbench import citations
 from grammarc.workbench.explaining.report import Data, finite, place, table
 
 _SHOWN = 5
@@ -65,9 +65,9 @@ class Templates:
     def __init__(self, section: Section, tables: Tables, batch: Batch, on_edges: bool) -> None:
         self._scorer = section.edges if on_edges and section.edges else section.states
         self._previous = f"{section.name}[-1]"
-        extractor, written = self._scorer.extractor, origins.rules(tables)
+        extractor, written = self._scorer.extractor, citations.rules(tables)
         homes = tables.indexes("template_rule", len(written))[section.states.extractor.count * on_edges :]
-        self._origins = [origins.of_statement(written[homes[number]]) for number in range(extractor.count)]
+        self._origins = [citations.of_statement(written[homes[number]]) for number in range(extractor.count)]
         self._readings = [extractor.readings(batch, number) for number in range(extractor.count)]
         self._keys = extractor.keys_as_read(batch).reshape(batch.size, extractor.count)
         self._scored = extractor.keys(batch).reshape(self._keys.shape)

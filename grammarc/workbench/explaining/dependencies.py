@@ -13,7 +13,7 @@ from grammarc.runtime.kernels import dependencies as moves
 from grammarc.runtime.kernels.dependencies import FIRST_STEP, KNOWN, MOVES, NONE, SHIFT, STACK, State
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
-from grammarc.workbench import origins
+from grammarc.workbench import citations
 from grammarc.workbench.explaining.report import Data, cited, finite, table
 
 _SHOWN = 3
@@ -40,7 +40,9 @@ def of_dependencies(section: Section, tables: Tables, batch: Batch) -> Data:
                 "features": [{"feature": templates.text(state, each), "lead": finite(leads[each])} for each in order],
             }
         moves.make(state, move, moves.best_label(layout, state, move))
-    data = [origins.of_statement(rule)._asdict() for rule in origins.statements(tables) if origins.is_training(rule)]
+    data = [
+        citations.of_statement(rule)._asdict() for rule in citations.statements(tables) if citations.is_training(rule)
+    ]
     return arcs_of(batch) | {"data": data, "tokens": tokens}
 
 

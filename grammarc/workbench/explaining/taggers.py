@@ -11,12 +11,12 @@ from grammarc.runtime import brill, chunk, constraints, lexicon
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
-from grammarc.workbench import origins
+from grammarc.workbench import citations
 from grammarc.workbench.explaining.report import Data, cited, phrase, table
 
 
 def of_lexicon(section: lexicon.Section, tables: Tables, batch: Batch) -> Data:
-    written, tags = origins.rules(tables), tables.strings("tags")
+    written, tags = citations.rules(tables), tables.strings("tags")
     homes = tables.indexes("entry_rule", len(written) + 1, len(tags))
     tokens = []
     for word, entry in zip(batch["word"], section.entries(batch)):
@@ -24,10 +24,10 @@ def of_lexicon(section: lexicon.Section, tables: Tables, batch: Batch) -> Data:
         if not candidates:
             rule = None
         elif homes[entry] < len(written):
-            rule = origins.of_statement(written[homes[entry]])
+            rule = citations.of_statement(written[homes[entry]])
         else:
             left = "*" if entry == tables.facts["default"] else quote(word)
-            rule = origins.of_learnt(tables, f"{left} -> {' | '.join(map(printer.label, candidates))}")
+            rule = citations.of_learnt(tables, f"{left} -> {' | '.join(map(printer.label, candidates))}")
         tokens.append({"candidates": candidates, "rule": rule and rule._asdict()})
     section.apply(batch)
     return {"tokens": tokens}
@@ -45,9 +45,9 @@ def lexicon_lines(data: Data, words: list[str]) -> list[str]:
 def of_constraints(section: constraints.Section, tables: Tables, batch: Batch) -> Data:
     log: list[tuple[int, int, str, str]] = []
     section.apply(batch, log)
-    written = origins.rules(tables)
+    written = citations.rules(tables)
     changes = [
-        _change(origins.of_statement(written[rule]), token, old.split(" "), new.split(" "))
+        _change(citations.of_statement(written[rule]), token, old.split(" "), new.split(" "))
         for rule, token, old, new in log
     ]
     return {"changes": changes}
@@ -55,13 +55,13 @@ def of_constraints(section: constraints.Section, tables: Tables, batch: Batch) -
 
 def of_brill(section: brill.Section, tables: Tables, batch: Batch) -> Data:
     learnt = tables.json("learnt") if "learnt" in tables.arrays else None
-    written = origins.brill_rules(tables)
+    written = citations.brill_rules(tables)
     labels, changes = list(batch[section.name]), []
     for rule, token, label in section.history(batch):
         if rule < len(written) or not learnt:
-            origin = origins.of_statement(written[rule])
+            origin = citations.of_statement(written[rule])
         else:
-            origin = origins.of_learnt(tables, origins.one_line(learnt[rule]))
+            origin = citations.of_learnt(tables, citations.one_line(learnt[rule]))
         if label != labels[token]:
             changes.append(_change(origin, token, [labels[token]], [label]))
         labels[token] = label
@@ -69,7 +69,7 @@ def of_brill(section: brill.Section, tables: Tables, batch: Batch) -> Data:
     return {"changes": changes}
 
 
-def _change(origin: origins.Origin, token: int, old: list[str], new: list[str]) -> Data:
+def _change(origin: citations.Origin, token: int, old: list[str], new: list[str]) -> Data:
     return {"token": token, "old": old, "new": new, "rule": origin._asdict()}
 
 
@@ -82,12 +82,12 @@ def change_lines(data: Data, words: list[str]) -> list[str]:
 
 
 def of_chunk(section: chunk.Section, tables: Tables, batch: Batch) -> Data:
-    written = origins.rules(tables)
+    written = citations.rules(tables)
     homes = tables.indexes("rule_statement", len(written))
     steps, before = [], Counter[tuple[str, int, int]]()
     for rule, spans in section.history(batch):
         if (after := Counter(spans)) != before:
-            origin = origins.of_statement(written[homes[rule]])
+            origin = citations.of_statement(written[homes[rule]])
             steps.append({"rule": origin._asdict(), "removed": _spans(before - after), "made": _spans(after - before)})
         before = after
     section.apply(batch)

@@ -14,7 +14,7 @@ from grammarc.runtime.hmm import Section
 from grammarc.runtime.lattice import Floats, Lattice
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import nodes, statements
-from grammarc.workbench import origins
+from grammarc.workbench import citations
 from grammarc.workbench.explaining.report import Data, finite, place, probability, table
 
 _COLUMNS = 5
@@ -41,12 +41,12 @@ def of_hmm(section: Section, tables: Tables, batch: Batch) -> Data:
 
 def _rules(tables: Tables, words: list[str], labels: list[str]) -> Iterator[Data]:
     """Where the transition and the emission of each token are written."""
-    if any(map(origins.is_training, origins.statements(tables))):
-        learnt = origins.of_learnt(tables, "learnt weights")._asdict()
+    if any(map(citations.is_training, citations.statements(tables))):
+        learnt = citations.of_learnt(tables, "learnt weights")._asdict()
         yield from ({"transition": learnt, "emission": learnt} for _ in words)
         return
     written: dict[tuple[str | None, Symbol], Data] = {}
-    for rule in origins.statements(tables):
+    for rule in citations.statements(tables):
         node = statements.read(f"hmm {tables.name}:\n{rule.text}", rule.path)[-1].statements[0].node
         is_rule, statement = isinstance(node, nodes.Rule), nodes.Statement(*rule, node)
         if is_rule or node.name.text == "start":
@@ -54,7 +54,9 @@ def _rules(tables: Tables, words: list[str], labels: list[str]) -> Iterator[Data
                 lhs, symbol = node.lhs.text if is_rule else None, each.items[0].symbols[0]
                 text = f"{statement.source(node.lhs) + ' ->' if is_rule else '%start'} {statement.source(each)}"
                 key = (lhs, Terminal("word", fold(symbol.text), True) if getattr(symbol, "any_case", 0) else symbol)
-                written.setdefault(key, origins.Origin(*statement.place(each)[:3], origins.one_line(text))._asdict())
+                written.setdefault(
+                    key, citations.Origin(*statement.place(each)[:3], citations.one_line(text))._asdict()
+                )
     for before, label, word in zip([None, *labels], labels, words):
         terminals = [Terminal("word", word), Terminal("word", fold(word), True), Terminal("any")]
         emission = next((written[label, each] for each in terminals if (label, each) in written), None)

@@ -14,7 +14,7 @@ from grammarc.workbench.model_parts import of_model
 from grammarc.workbench.parts import grammar_of
 
 
-class Spelt(NamedTuple):
+class TokenGrammar(NamedTuple):
     checked: CheckedGrammar
     grammar: Grammar  # only rules that some sentence uses, with each list as a symbol and each phrase as its words
     lists: dict[str, list[Terminal]]
@@ -24,7 +24,7 @@ def grammar_names(model: Model) -> list[str]:
     return [name for kind, name in model.sections if kind == "grammar"]
 
 
-def spelt(model: Model, section: str | None) -> Spelt:
+def token_grammar(model: Model, section: str | None) -> TokenGrammar:
     name = pick("grammar", grammar_names(model), section)
     lists = [tables for tables in model.tables if tables.kind == "list"]
     parts = of_model(Model([*lists, *(tables for tables in model.tables if tables[:2] == ("grammar", name))]))
@@ -32,7 +32,7 @@ def spelt(model: Model, section: str | None) -> Spelt:
     entries = {tables.name: _entries(tables) for tables in lists}
     rules = [rule._replace(rhs=_tokens(rule.rhs)) for rule in checked.grammar.productions]
     rules += [Production(_list_symbol(name), _tokens((each,)), ONE) for name, own in entries.items() for each in own]
-    return Spelt(checked, useful(checked.grammar._replace(productions=rules)), entries)
+    return TokenGrammar(checked, useful(checked.grammar._replace(productions=rules)), entries)
 
 
 def _entries(tables: Tables) -> list[Terminal]:
