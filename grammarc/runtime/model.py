@@ -30,6 +30,11 @@ class Rule(NamedTuple):
     text: str
 
 
+def statements_of(tables: Tables) -> list[Rule]:
+    with tables.reading():
+        return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
+
+
 class Model:
     """Immutable: threads may share it, and it can be pickled."""
 
@@ -135,9 +140,7 @@ class Model:
     def rules(self, name: str | None = None) -> list[Rule]:
         """The statements of the sections of that name."""
         name = pick("section", dict.fromkeys(tables.name for tables in self._tables), name)
-        with reading(DAMAGED):
-            written = [rule for tables in self._tables if tables.name == name for rule in tables.json("written")]
-            return [Rule(str(path), int(line), str(text)) for path, line, text in written]
+        return [rule for tables in self._tables if tables.name == name for rule in statements_of(tables)]
 
     def save(self, path: PathLike) -> None:
         """Writes a .grmc file. The same source always gives the same bytes."""

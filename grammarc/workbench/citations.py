@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from grammarc.runtime.model import Rule
+from grammarc.runtime.model import Rule, statements_of
 from grammarc.runtime.tables import Tables
 from grammarc.syntax.statements import without_comment
 
@@ -20,14 +20,9 @@ class Origin(NamedTuple):
     learnt: bool = False
 
 
-def statements(tables: Tables) -> list[Rule]:
-    with tables.reading():
-        return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
-
-
 def rules(tables: Tables) -> list[Rule]:
     """A section's statements without its directives."""
-    return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
+    return [rule for rule in statements_of(tables) if not rule.text.lstrip().startswith("%")]
 
 
 def brill_rules(tables: Tables) -> list[Rule]:
@@ -42,6 +37,11 @@ def is_training(rule: Rule) -> bool:
     return bool(re.match(r"\s*%\s*train\b", rule.text))
 
 
+def training(tables: Tables) -> list[Rule]:
+    """The `%train` lines."""
+    return list(filter(is_training, statements_of(tables)))
+
+
 def one_line(text: str) -> str:
     """Without comments, and without the spaces that align it with its neighbours."""
     joined = " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n"))
@@ -53,6 +53,6 @@ def of_statement(rule: Rule) -> Origin:
 
 
 def of_learnt(tables: Tables, text: str) -> Origin:
-    found = [rule for rule in statements(tables) if is_training(rule)]
+    found = training(tables)
     tables.require(found, "written")
     return of_statement(found[0])._replace(text=text, learnt=True)

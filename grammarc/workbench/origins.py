@@ -20,13 +20,13 @@ from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar import Section
-from grammarc.runtime.model import Model
+from grammarc.runtime.model import Model, statements_of
 from grammarc.runtime.pipeline import Job
 from grammarc.syntax import printer
 from grammarc.syntax.nodes import Range, Statement
 from grammarc.syntax.spelling import EMPTY
 from grammarc.workbench import parts
-from grammarc.workbench.citations import Origin, is_training, of_learnt, of_statement, one_line, rules, statements
+from grammarc.workbench.citations import Origin, is_training, of_learnt, of_statement, one_line, rules
 from grammarc.workbench.model_parts import of_model
 from grammarc.workbench.token_grammar import grammar_names
 
@@ -95,7 +95,7 @@ class Origins:
 
     def in_written_order(self, productions: Iterable[Production]) -> list[Production]:
         """Rules of different symbols too. Those that stand nowhere come last."""
-        paths = list(dict.fromkeys(rule.path for rule in statements(self.tables)))
+        paths = list(dict.fromkeys(rule.path for rule in statements_of(self.tables)))
         ranks = {sides: (paths.index(each.path), each.line, each.column) for sides, each in self._origins.items()}
         return sorted(productions, key=lambda rule: ranks.get(rule[:2], (len(paths), 0, 0)))
 
@@ -146,7 +146,7 @@ class Origins:
 
     def _stored(self) -> _Written:
         """A grammar with features keeps them, as its files of word forms may be gone."""
-        stored, homes = self.tables.json("origins"), statements(self.tables)
+        stored, homes = self.tables.json("origins"), statements_of(self.tables)
         with self.tables.reading():
             places = [
                 Origin(homes[home].path, int(line), int(column), one_line(text))
@@ -163,7 +163,7 @@ class Origins:
     def _read(self) -> _Written:
         """Expands the statements as the compiler did, which gives the helper symbols the same names."""
         part, kept = self._parts[self._number], rules(self.tables)
-        written = (rule.text for rule in statements(self.tables) if not is_training(rule))
+        written = (rule.text for rule in statements_of(self.tables) if not is_training(rule))
         lines = parts.by_hand(written, part.needs) or ["%normalize"]
         lists = [other for other in self._parts if other.kind == "list"]
         program = analyse(TEXT_PATH, "\n".join(parts.source([*lists, part._replace(lines=lines)])))

@@ -40,9 +40,7 @@ def of_dependencies(section: Section, tables: Tables, batch: Batch) -> Data:
                 "features": [{"feature": templates.text(state, each), "lead": finite(leads[each])} for each in order],
             }
         moves.make(state, move, moves.best_label(layout, state, move))
-    data = [
-        citations.of_statement(rule)._asdict() for rule in citations.statements(tables) if citations.is_training(rule)
-    ]
+    data = [citations.of_statement(rule)._asdict() for rule in citations.training(tables)]
     return arcs_of(batch) | {"data": data, "tokens": tokens}
 
 

@@ -12,6 +12,7 @@ from grammarc.core.text import fold, listing, quote
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.hmm import Section
 from grammarc.runtime.lattice import Floats, Lattice
+from grammarc.runtime.model import statements_of
 from grammarc.runtime.tables import Tables
 from grammarc.syntax import nodes, statements
 from grammarc.workbench import citations
@@ -41,12 +42,12 @@ def of_hmm(section: Section, tables: Tables, batch: Batch) -> Data:
 
 def _rules(tables: Tables, words: list[str], labels: list[str]) -> Iterator[Data]:
     """Where the transition and the emission of each token are written."""
-    if any(map(citations.is_training, citations.statements(tables))):
+    if citations.training(tables):
         learnt = citations.of_learnt(tables, "learnt weights")._asdict()
         yield from ({"transition": learnt, "emission": learnt} for _ in words)
         return
     written: dict[tuple[str | None, Symbol], Data] = {}
-    for rule in citations.statements(tables):
+    for rule in statements_of(tables):
         node = statements.read(f"hmm {tables.name}:\n{rule.text}", rule.path)[-1].statements[0].node
         is_rule, statement = isinstance(node, nodes.Rule), nodes.Statement(*rule, node)
         if is_rule or node.name.text == "start":
