@@ -34,11 +34,11 @@ if TYPE_CHECKING:
     from grammarc.workbench.diff_search import shortest_difference as shortest_difference
     from grammarc.workbench.evaluate import evaluate as evaluate
     from grammarc.workbench.explain import explain as explain
-    from grammarc.workbench.explain import trace as trace
     from grammarc.workbench.export import export as export
     from grammarc.workbench.generate import generate as generate
     from grammarc.workbench.grading import grade as grade
     from grammarc.workbench.grading_cnf import check_cnf as check_cnf
+    from grammarc.workbench.trace import trace as trace
     from grammarc.workbench.transform import transform as transform
 
 _EXPORTS = {
@@ -58,11 +58,12 @@ _EXPORTS = {
     "workbench.diff": ["diff"],
     "workbench.diff_search": ["shortest_difference"],
     "workbench.evaluate": ["evaluate"],
-    "workbench.explain": ["explain", "trace"],
+    "workbench.explain": ["explain"],
     "workbench.export": ["export"],
     "workbench.generate": ["generate"],
     "workbench.grading": ["grade"],
     "workbench.grading_cnf": ["check_cnf"],
+    "workbench.trace": ["trace"],
     "workbench.transform": ["transform"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -101,13 +101,14 @@ def _trace(
     model: "Model", lines: Iterable[str], section: str | None, strategy: str | None, every: bool, form: str | None
 ) -> bool:
     """Whether each sentence has an analysis, and its trace is whole."""
-    from grammarc.workbench import explain
+    from grammarc.workbench.explain import job_for
+    from grammarc.workbench.trace import trace, traceable
 
     with wrong_call():
-        inputs = explain.job_for(model, explain.traceable(model, section)[1]).plan(())[1]
+        inputs = job_for(model, traceable(model, section)[1]).plan(())[1]
     passed = True
     for number, line in enumerate(lines):
-        report = explain.trace(model, words_of(inputs, line), section=section, parser=strategy, every=every)
+        report = trace(model, words_of(inputs, line), section=section, parser=strategy, every=every)
         if number and form != "json":
             print()
         show_report(report, form)

@@ -1,12 +1,12 @@
 """Which written rules the tests, and any other sentences, use."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grammarc.analysis.program import Program, analyse
 from grammarc.compiler.model import build
@@ -14,24 +14,16 @@ from grammarc.core import library, limits
 from grammarc.core.errors import GrammarcError, LimitError
 from grammarc.core.files import PathLike
 from grammarc.core.sentence import SentenceLike
-from grammarc.runtime.batch import Batch
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job, sentences_of
 from grammarc.runtime.tables import Tables
 from grammarc.workbench import citations
 from grammarc.workbench.citations import Origin
 from grammarc.workbench.examples import sentence_of
-from grammarc.workbench.explain import job_for
-from grammarc.workbench.explaining import taggers
+from grammarc.workbench.explain import LABELLERS, job_for
 from grammarc.workbench.origins import Origins
 
-# For each kind: what explains it, and the part of the explanation that cites rules.
-_DECIDED: dict[str, tuple[Callable[[Any, Tables, Batch], dict[str, Any]], str]] = {
-    "lexicon": (taggers.of_lexicon, "tokens"),
-    "constraints": (taggers.of_constraints, "changes"),
-    "brill": (taggers.of_brill, "changes"),
-    "chunk": (taggers.of_chunk, "steps"),
-}
+_DECIDED = {kind: each for kind, each in LABELLERS.items() if each.deciders}
 
 
 class Coverage(NamedTuple):
@@ -90,7 +82,7 @@ class _Meter:
                 parses = islice(self._grammars[stage.name].parses(sentence), limits.COVERAGE_TREES)
                 self.used.update(each for parse in parses for use in parse.uses for each in (use.origin, *use.twins))
             elif stage.kind in _DECIDED and batch.size:
-                explained, part = _DECIDED[stage.kind]
+                explained, _, part = _DECIDED[stage.kind]
                 cited = explained(stage, self._tables[stage], batch)[part]
                 self.used.update(Origin(**each["rule"]) for each in cited if each["rule"])
             else:

@@ -1,45 +1,39 @@
-"""Why a model says what it says of one sentence, and the steps by which it gets there."""
+"""Why a model says what it says of one sentence."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from grammarc.core import limits
-from grammarc.core.errors import InputError, LimitError
+from grammarc.core.errors import InputError
 from grammarc.core.kinds import pick
 from grammarc.core.sentence import SentenceLike
-from grammarc.core.text import listing
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.dependencies import Section as Dependencies
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
 from grammarc.runtime.tables import Tables
-from grammarc.workbench.explaining import cky, classifier, crf, dependencies, grammar, ngram, search, taggers, trellis
-from grammarc.workbench.explaining.forest import Forest, trees_counted
+from grammarc.workbench.explaining import classifier, crf, dependencies, grammar, ngram, taggers, trellis
 from grammarc.workbench.explaining.report import Data, Report, table
 from grammarc.workbench.origins import Origins
 
-_LABELLERS: dict[str, Callable[[Any, Tables, Batch], Data]] = {
-    "lexicon": taggers.of_lexicon,
-    "constraints": taggers.of_constraints,
-    "brill": taggers.of_brill,
-    "chunk": taggers.of_chunk,
-    "crf": crf.of_crf,
-    "classifier": classifier.of_classifier,
-    "hmm": trellis.of_hmm,
-    "ngram": ngram.of_ngram,
+
+class Explainer(NamedTuple):
+    data: Callable[[Any, Tables, Batch], Data]  # applies a section to the batch, and says what it did
+    lines: Callable[[Data, list[str]], Iterable[str]]
+    deciders: str = ""  # the part of the data that cites written rules, which coverage counts
+
+
+# Of the kinds that label words. One that is not here runs unexplained.
+LABELLERS = {
+    "lexicon": Explainer(taggers.of_lexicon, taggers.lexicon_lines, "tokens"),
+    "constraints": Explainer(taggers.of_constraints, taggers.change_lines, "changes"),
+    "brill": Explainer(taggers.of_brill, taggers.change_lines, "changes"),
+    "chunk": Explainer(taggers.of_chunk, taggers.chunk_lines, "steps"),
+    "crf": Explainer(crf.of_crf, crf.crf_lines),
+    "classifier": Explainer(classifier.of_classifier, classifier.classifier_lines),
+    "hmm": Explainer(trellis.of_hmm, trellis.hmm_lines),
+    "ngram": Explainer(ngram.of_ngram, ngram.ngram_lines),
 }
-_LINES: dict[str, Callable[[Data, list[str]], Iterable[str]]] = {
-    "lexicon": taggers.lexicon_lines,
-    "constraints": taggers.change_lines,
-    "brill": taggers.change_lines,
-    "chunk": taggers.chunk_lines,
-    "crf": crf.crf_lines,
-    "classifier": classifier.classifier_lines,
-    "hmm": trellis.hmm_lines,
-    "ngram": ngram.ngram_lines,
-    "dependencies": dependencies.dependency_lines,
-    "grammar": grammar.grammar_lines,
-}
+_PARSER_LINES = {"dependencies": dependencies.dependency_lines, "grammar": grammar.grammar_lines}
 
 
 def job_for(model: Model, section: str | None) -> Job:
@@ -72,8 +66,8 @@ def explain(model: Model, sentence: SentenceLike, *, section: str | None = None)
                     data |= dependencies.arcs_of(batch)
             elif isinstance(stage, Dependencies) and batch.size:
                 data = dependencies.of_dependencies(stage, tables, batch)
-            elif stage.kind in _LABELLERS and batch.size:
-                data = _LABELLERS[stage.kind](stage, tables, batch)
+            elif stage.kind in LABELLERS and batch.size:
+                data = LABELLERS[stage.kind].data(stage, tables, batch)
                 data = {"labels": list(batch[stage.name])} | data
             else:
                 stage.apply(batch)
@@ -91,55 +85,7 @@ def _explanation_lines(data: Data) -> Iterator[str]:
     for number, each in enumerate(data["sections"]):
         yield from [""] * bool(number or labels)
         yield f"{each['kind']} {each['name']}"
-        yield from _LINES[each["kind"]](each, words)
+        lines = _PARSER_LINES.get(each["kind"]) or LABELLERS[each["kind"]].lines
+        yield from lines(each, words)
     if not data["sections"]:
         yield "no section of this model has an explanation" if words else "the sentence is empty"
-
-
-def traceable(model: Model, section: str | None) -> tuple[str, str]:
-    """The kind and name of the section to trace. Without a name, a grammar comes before an `hmm`."""
-    kinds = {name: kind for kind, name in model.sections if kind in ("grammar", "hmm")}
-    if section is None and "grammar" in kinds.values():
-        kinds = {name: kind for name, kind in kinds.items() if kind == "grammar"}
-    name = pick("grammar or hmm", kinds, section)
-    return kinds[name], name
-
-
-def trace(
-    model: Model, sentence: SentenceLike, *, section: str | None = None, parser: str | None = None, every: bool = False
-) -> Report:
-    """A grammar's chart or its parser's steps, or the trellis of an `hmm`.
-
-    `parser` overrides the grammar's `%parser`. A backtracking one stops at its first tree, unless asked for `every`.
-    """
-    kind, name = traceable(model, section)
-    if parser not in (None, "chart", *search.STRATEGIES):
-        raise InputError(f"the parsers are {listing(['chart', *search.STRATEGIES])}, not {parser!r}")
-    if kind == "hmm":
-        if parser:
-            raise InputError(f"`{name}` is an `hmm`, which has no parser to choose")
-        whole = explain(model, sentence, section=name)
-        own = [each for each in whole["sections"] if (each["kind"], each["name"]) == (kind, name)]
-        if not own:
-            raise InputError("an empty sentence has no trellis")
-        return Report({"words": whole["words"]} | own[-1], _trace_lines)
-    origins = Origins(model, name)
-    if (size := origins.batch(sentence).size) > limits.TRACE_TOKENS:
-        raise LimitError(f"a trace takes {limits.TRACE_TOKENS} tokens at most, and this sentence has {size:,}")
-    forest, parser = Forest(origins, sentence), parser or origins.strategy
-    steps = cky.of_chart(forest) if parser == "chart" else search.of_search(search.STRATEGIES[parser](forest), every)
-    head = {"words": forest.words, "kind": kind, "name": name, "parser": parser}
-    return Report(head | steps | forest.outcome(), _trace_lines)
-
-
-def _trace_lines(data: Data) -> Iterator[str]:
-    if data["kind"] == "hmm":
-        yield from [f"hmm {data['name']}", *trellis.hmm_lines(data, data["words"])]
-        return
-    yield f"grammar {data['name']}, {data['parser']}"
-    if data["parser"] == "chart":
-        yield from [*cky.chart_lines(data, data["words"]), ""]
-    else:
-        yield from search.search_lines(data, data["words"])
-    outcome = data["error"] or f"The chart has {trees_counted(data['count'])}."
-    yield from (f"  {line}" for line in outcome.split("\n"))
