@@ -200,3 +200,13 @@ def test_nltk_has_no_model_of_unknown_words(files):
     files({"t.mrg": TREES})
     with pytest.raises(grammarc.InputError, match=r"unknown words.*`%over tags`"):
         exported("%train 't.mrg'", "nltk")
+
+
+def test_trained_vectors_are_loaded_and_not_trained_again(tmp_path):
+    (tmp_path / "notes.txt").write_text("cats nap\ndogs nap\n")
+    (tmp_path / "v.grm").write_text("S -> 'a'\nvectors terms:\n  %train 'notes.txt'\n  word\n")
+    assert "vectors" not in grammarc.transform(tmp_path / "v.grm", "cnf")
+    grammarc.compile(tmp_path / "v.grm").save(tmp_path / "v.grmc")
+    (tmp_path / "notes.txt").unlink()
+    again = grammarc.compile_text(grammarc.export(tmp_path / "v.grmc"))
+    assert list(again.vectorizer().get_feature_names_out()) == ["cats", "dogs", "nap"]

@@ -11,6 +11,7 @@ from grammarc.core.text import quote
 from grammarc.runtime.model import Model
 from grammarc.runtime.storage import read_sections, to_bytes
 from grammarc.runtime.tables import Tables
+from grammarc.workbench.citations import training
 from grammarc.workbench.parts import Part, by_hand
 
 
@@ -56,13 +57,13 @@ def _part(tables: Tables) -> Part:
             return part._replace(
                 lines=by_hand(strings(tables.json("learnt")), needs), is_induced=all(line[:1] == "%" for line in lines)
             )
-        if tables.kind in ("crf", "classifier", "ngram", "dependencies"):
-            return part._replace(fault=f"{tables.kind} `{tables.name}` is weights, which have no written form")
-        if tables.kind == "hmm" and any(line[1:].lstrip().startswith("train") for line in lines if line[:1] == "%"):
+        if not training(tables):
+            return part
+        if tables.kind == "hmm":
             from grammarc.workbench import export_hmm
 
             try:
                 return part._replace(lines=export_hmm.lines(tables))
             except InputError as error:
                 return part._replace(fault=str(error))
-        return part
+        return part._replace(fault=f"{tables.kind} `{tables.name}` is weights, which have no written form")

@@ -59,7 +59,7 @@ def rewritten(program: Program, form: Form, section: str | None = None, *, steps
     unknown = [f"%unknown {' | '.join(map(str, checked.unknown))}"] * bool(checked.unknown)
     body = [*_allowances(grammar), *unknown, *_rules(grammar)]
     own = own._replace(lines=body, needs=own.needs._replace(allowed=()))
-    lines += source([*(part for part in parts if part.kind != "grammar"), own])
+    lines += source([*(part for part in parts if part.kind not in ("grammar", "vectors")), own])
     return "\n".join(lines) + "\n"
 
 
