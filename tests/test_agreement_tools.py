@@ -143,3 +143,13 @@ def test_diff_sees_what_a_feature_changes(old, new, by, wanted):
     assert (found and found.change) == wanted
     if wanted in ("gained", "lost"):
         assert [each.parser().accepts(found.sentence) for each in models] == [wanted == "lost", wanted == "gained"]
+
+
+@pytest.mark.parametrize("parser", ["top-down", "shift-reduce"])
+def test_a_search_shows_open_features_as_bare_symbols(parser):
+    model = model_for(
+        "S -> N[NUM=?n] V[NUM=?n] N; N[NUM=sg] -> 'it'; N[NUM=pl] -> 'we'; V[NUM=sg] -> 'is'; V[NUM=pl] -> 'are'"
+    )
+    steps = grammarc.trace(model, "we are it", parser=parser)["steps"]
+    assert {"S -> N V N", "N V -> N[NUM=pl] V[NUM=pl]", "N -> N[NUM=sg]"} <= {step["detail"] for step in steps}
+    assert ["N", "V", "N"] in [step["stack"] for step in steps]

@@ -71,10 +71,10 @@ class Origins:
             self.symbols = [str(symbol) for symbol in self.tables.json("symbols")]  # [node] "" for the compiler's own
         self.tables.require(len(self.symbols) == len(self.section.grammar.labels), "symbols")
         self._parts = of_model(model)
-        self._has_features = "origins" in self.tables.arrays
+        self.has_features = "origins" in self.tables.arrays
         self._twins: dict[Sides, list[Origin]] = {}
         self._origins, self.alternatives, self.helpers, self.strategy = (
-            self._stored() if self._has_features else self._read()
+            self._stored() if self.has_features else self._read()
         )
 
     @cached_property
@@ -89,7 +89,7 @@ class Origins:
 
     def origin(self, lhs: str, rhs: tuple[Symbol, ...]) -> Origin | None:
         """None for a production of a `%let` pattern. That of a group gives the group's own alternative."""
-        if (lhs, rhs) in self._origins or self._has_features or "learnt" not in self.tables.arrays:
+        if (lhs, rhs) in self._origins or self.has_features or "learnt" not in self.tables.arrays:
             return self._origins.get((lhs, rhs))
         return of_learnt(self.tables, spelt(lhs, rhs))
 

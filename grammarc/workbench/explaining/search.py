@@ -1,6 +1,7 @@
 """The top-down and shift-reduce parsers of the textbooks. Both backtrack, and both try rules in written order."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from grammarc.cfg import graph, properties
@@ -10,11 +11,14 @@ from grammarc.core.errors import InputError
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import plural, quote
 from grammarc.core.tree import Leaf, Tree
+from grammarc.syntax.spelling import EMPTY
 from grammarc.workbench.explaining.forest import Forest
 from grammarc.workbench.explaining.report import Data, place, shortened, table
 from grammarc.workbench.origins import spelt
 
 _STACK = 40  # characters
+# In the names that analysis/agreement/plain.py gives, which are all that a model keeps of what its helpers are for.
+_FEATURES, _GATHERING, _COPY = re.compile(r"(?<=.)[\[/].*"), re.compile(r"_(any|part)(_\d+)?\Z"), re.compile(r"_\d+\Z")
 
 
 class State(NamedTuple):
@@ -35,6 +39,7 @@ class Strategy:
     def __init__(self, forest: Forest) -> None:
         self.origins, self.words = forest.origins, forest.words
         self.grammar = self.origins.grammar
+        self.rules = by_lhs(self.grammar.productions)
         first, ends, numbers = (each.tolist() for each in forest.edges)
         # For each position, the terminals that the chart parser finds there, with their ends.
         self.matches = [
@@ -81,7 +86,30 @@ class Strategy:
     def refuse_cycles(self, relation: properties.Relation, what: str, option: str) -> None:
         for group in graph.cyclic_components(relation):
             cycle = graph.cycle_through(relation, group[0], set(group)) + group[:1]
-            self.refuse(relation[cycle[0]][cycle[1]][0], f"of {what} ({' → '.join(cycle)})", option)
+            path = " → ".join(" ".join(self.shown([symbol])) for symbol in cycle)
+            self.refuse(relation[cycle[0]][cycle[1]][0], f"of {what} ({path})", option)
+
+    def shown(self, symbols: Iterable[Symbol]) -> list[str]:
+        """A helper that only gathers choices of features shows as the symbols whose features are still open."""
+        if not self.origins.has_features:
+            return list(map(str, symbols))
+        found, waiting = [], [(symbol, False) for symbol in symbols][::-1]
+        while waiting:
+            symbol, is_open = waiting.pop()
+            if isinstance(symbol, Terminal):
+                found.append(str(symbol))
+            elif symbol not in self.origins.helpers:
+                found.append(_FEATURES.sub("", symbol) if is_open else symbol)
+            elif _GATHERING.search(symbol) and symbol in self.rules:
+                waiting += [(each, True) for each in reversed(self.rules[symbol][0].rhs)]
+            else:
+                found.append(_COPY.sub("", symbol))
+        return found
+
+    def shown_rule(self, rule: Production) -> str:
+        if not self.origins.has_features:
+            return spelt(rule.lhs, rule.rhs)
+        return " ".join([*self.shown([rule.lhs]), "->", *(self.shown(rule.rhs) or [EMPTY])])
 
     def upcoming(self, state: State) -> str:
         return quote(self.words[state.position]) if state.position < len(self.words) else "the end of the sentence"
@@ -94,7 +122,6 @@ class TopDown(Strategy):
 
     def prepare(self) -> None:
         rules = self.grammar.productions
-        self._rules = by_lhs(rules)
         corners = properties.left_corners(rules, properties.nullable(rules))
         self.refuse_cycles(corners, "left recursion", "--no-left-recursion")
 
@@ -112,14 +139,14 @@ class TopDown(Strategy):
         here = {terminal for terminal, _ in self.matches[at]}
         return [
             Move("expand", State(rule.rhs + rest, at), rule)
-            for rule in self._rules.get(goal, ())
+            for rule in self.rules.get(goal, ())
             if not rule.rhs or isinstance(rule.rhs[0], str) or rule.rhs[0] in here
         ]
 
     def obstacle(self, state: State) -> str:
         if not state.stack:
             return "words are left over"
-        return f"{state.stack[0]} does not fit {self.upcoming(state)}"
+        return f"{self.shown(state.stack[:1])[0]} does not fit {self.upcoming(state)}"
 
 
 class ShiftReduce(Strategy):
@@ -185,9 +212,9 @@ def of_search(strategy: Strategy, every: bool) -> Data:
             {
                 "after": parent,
                 "action": move.action,
-                "detail": spelt(*move.rule[:2]) if move.rule else " ".join(move.words),
+                "detail": strategy.shown_rule(move.rule) if move.rule else " ".join(move.words),
                 "rule": origin and origin._asdict(),
-                "stack": list(map(str, move.state.stack)),
+                "stack": strategy.shown(move.state.stack),
                 "position": move.state.position,
                 "dead_end": strategy.obstacle(move.state) if is_stuck else None,
             }
