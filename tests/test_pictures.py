@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammarc import Sentence, Tree
+from grammarc import Sentence, Tree, explain
 from grammarc.core import markup
 from tests.helpers import model_for
 
@@ -51,3 +51,15 @@ def test_right_to_left_words_keep_their_places():
     assert places("one", "two") == places("אחד", "שני")[::-1] == sorted(places("one", "two"))
     assert Tree("S", ["אחד", "שני"]).draw().endswith("אחד\u200e  שני\u200e")
     assert parsed(Sentence({"word": ["Oslo", "مدينة", "جميلة"]}).to_html())[0].get("dir") == "rtl"
+
+
+def test_a_picture_has_paper_of_its_own_only_outside_a_page():
+    sentence = Sentence({"word": ["dogs", "nap"], "head": ["2", "0"], "deprel": ["nsubj", "root"]})
+    alone, within = ElementTree.fromstring(sentence.diagram()._repr_svg_()), parsed(sentence.to_html())
+    assert (alone.find("{*}rect").get("fill"), alone.get("color")) == ("white", "#1a1a1a")
+    assert (within.find(".//{*}rect"), within.find(".//{*}svg").get("color")) == (None, None)
+
+
+def test_an_explanation_keeps_its_text_in_a_notebook():
+    report = explain(model_for("S -> '<b>' '$x$'"), "<b> $x$")
+    assert "".join(parsed(report._repr_html_()).itertext()) == str(report)

@@ -47,10 +47,13 @@ class Diagram(NamedTuple):
             start = centres[head] + 6 * side if side else x
             lines.append(f"M{start} {floor}V{top}H{x}V{floor}" if side else f"M{x} {top}V{floor}")
             tips.append(f"M{x} {floor}l-4 -8h8z")
-            texts.append(f'<text x="{(start + x) // 2}" y="{top - 4}" font-size="11" fill="#1c5d99">')
+            texts.append(f'<text x="{(start + x) // 2}" y="{top - 4}" font-size="11" fill="{drawing.ACCENT}">')
             texts.append(f'{drawing.xml(label)}</text><text x="{x}" y="{floor + 18}">{drawing.xml(word)}</text>')
         strokes = f'<path d="{"".join(lines)}" fill="none" stroke="#888"/><path d="{"".join(tips)}" fill="#888"/>'
-        return drawing.framed(across, floor + 30, f'{strokes}<g fill="#1a1a1a">{"".join(texts)}</g>')
+        return drawing.framed(across, floor + 30, strokes + "".join(texts))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
 
 
 def diagram(columns: Mapping[str, Sequence[str]]) -> Diagram | None:

@@ -9,6 +9,9 @@ from grammarc.core.text import contained, right_to_left, width
 
 # A tree in bracket order: (label,) opens a node, None closes it, and a string is a word.
 Outline = Sequence[tuple[str] | str | None]
+ACCENT = "#2b79c9"  # legible on a light page and on a dark one
+# A picture on its own cannot know the colour behind it.
+_ON_PAPER = ' color="#1a1a1a"><rect width="100%" height="100%" rx="6" fill="white"/>'
 _GAP = 2
 _JOINTS = {"<": "┌", ">": "┐", "": "┬", "<^": "├", ">^": "┤", "^": "┼"}
 
@@ -129,7 +132,7 @@ def svg(outline: Outline) -> str:
         f"<line {at(box, 'x1', 'y1', 6)} {at(child, 'x2', 'y2', -15)}/>" for box in boxes for child in box.children
     ]
     # Words are upright, since most scripts have no italics.
-    styles = {True: 'fill="#1a1a1a"' + ' direction="rtl"' * mirrored, False: 'font-weight="bold" fill="#1c5d99"'}
+    styles = {True: 'direction="rtl"' * mirrored, False: f'font-weight="bold" fill="{ACCENT}"'}
     labels = [f"<text {at(box, 'x', 'y', 0)} {styles[box.is_word]}>{xml(box.text)}</text>" for box in boxes]
     return framed(across, down, f'<g stroke="#888">{"".join(lines)}</g>{"".join(labels)}')
 
@@ -137,9 +140,14 @@ def svg(outline: Outline) -> str:
 def framed(across: int, down: int, body: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
-        'font-family="monospace" font-size="14" text-anchor="middle" direction="ltr">'
-        f'<rect width="100%" height="100%" fill="white"/>{body}</svg>'
+        'font-family="monospace" font-size="14" text-anchor="middle" direction="ltr" fill="currentColor"'
+        f"{_ON_PAPER}{body}</svg>"
     )
+
+
+def without_paper(svg: str) -> str:
+    """For a picture within a page, whose colours it then takes."""
+    return svg.replace(_ON_PAPER, ">", 1)
 
 
 def xml(text: str) -> str:

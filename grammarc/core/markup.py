@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from grammarc.core.drawing import without_paper
 from grammarc.core.text import contained, right_to_left
 
 Mark = tuple[str, int, int]  # a label, and the characters that it covers
@@ -64,7 +65,13 @@ def picture(name: str, svg: str | None, text: str) -> str:
     """A grammar's tree, on the side where the text starts."""
     if svg is None:
         return f'<p style="{_FAINT}">{safe(name)}: no parse</p>'
-    return f'<div dir="{_direction(text)}" style="overflow-x:auto">{svg}</div>'
+    return f'<div dir="{_direction(text)}" style="overflow-x:auto">{without_paper(svg)}</div>'
+
+
+def preformatted(text: str) -> str:
+    """A notebook wraps plain text, which would tear its columns apart."""
+    lines = "\n".join(map(safe, text.split("\n")))
+    return f'<pre style="white-space:pre;overflow-x:auto">{lines}</pre>'
 
 
 def definitions(values: Mapping[str, str]) -> str:

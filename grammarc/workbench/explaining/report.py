@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal
 from typing import Any
 
+from grammarc.core import markup
 from grammarc.core.text import printable, width
 
 Data = dict[str, Any]
@@ -20,6 +21,9 @@ class Report(dict[str, Any]):
 
     def __repr__(self) -> str:
         return "\n".join(printable(line).rstrip() for line in self._lines(self))
+
+    def _repr_html_(self) -> str:
+        return markup.preformatted(repr(self))
 
 
 def finite(score: float) -> float | None:
