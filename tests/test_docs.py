@@ -22,6 +22,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
 def run_console(body):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"}
@@ -53,8 +57,12 @@ def test_examples_run(page, files):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_readme_lists_the_page_and_its_links_lead_somewhere(page):
     assert page.name == "README.md" or f"(docs/{page.name})" in (ROOT / "README.md").read_text("utf-8")
-    for target in re.findall(r"\]\(([\w/.-]+)[#)]", BLOCK.sub("", page.read_text("utf-8"))):
-        assert (page.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\(([\w/.-]*)#?([\w-]*)\)", prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], name
 
 
 def test_the_reference_is_current():
