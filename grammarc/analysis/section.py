@@ -65,7 +65,7 @@ class Section:
     @property
     def revises(self) -> bool:
         """Whether it needs its column to be there already."""
-        return self.kind in ("brill", "constraints")
+        return KINDS[self.kind].revises
 
     @property
     def library(self) -> str | None:

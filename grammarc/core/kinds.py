@@ -32,6 +32,7 @@ class Kind(NamedTuple):
     directives: dict[str, Directive]
     merges: bool = False  # whether a later section of the same name adds to the earlier one
     templates: Literal["", "too", "only"] = ""  # whether its lines may be feature templates
+    revises: bool = False  # whether it changes the labels of its column, and so needs some first
     turn: int = 1  # sections run by turn, and within a turn in file order
 
 
@@ -147,7 +148,7 @@ KINDS = {
         turn=-1,
     ),
     "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", _TRAINED),
-    "constraints": Kind("Narrows a lexicon's candidate tags.", "remove VB if tag[-1] = DT", {}),
+    "constraints": Kind("Narrows a lexicon's candidate tags.", "remove VB if tag[-1] = DT", {}, revises=True),
     "brill": Kind(
         "Revises tags by context.",
         "NN -> VB if tag[-1] = TO",
@@ -157,6 +158,7 @@ KINDS = {
             **_whole("min-score", 3, "The fewest errors that a learnt rule must remove, net.", 2, 1, 10**6),
         },
         templates="too",
+        revises=True,
     ),
     "hmm": Kind(
         "A hidden Markov model, written by hand or trained.",
