@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grammarc
+from grammarc.workbench.explain import LABELLERS
 from grammarc.workbench.origins import Origins
 from tests.helpers import model_for, tagged
 
@@ -221,3 +222,10 @@ def test_a_condition_within_a_template_is_named(files):
     tokens = grammarc.explain(model, "the cat naps")["sections"][0]["tokens"]
     features = {each["feature"] for token in tokens for each in token["features"]}
     assert {"first is true & word = 'the'", "tag[-1] = N & last is true & word = 'naps'"} <= features
+
+
+def test_a_kind_without_an_explainer_still_shows_its_labels(monkeypatch):
+    monkeypatch.delitem(LABELLERS, "brill")
+    report = grammarc.explain(model_for("lexicon tag:; * -> NN; brill tag:; NN -> VB if last"), "we nap")
+    assert report["sections"][-1] == {"kind": "brill", "name": "tag", "labels": ["NN", "VB"]}
+    assert "2  nap   VB" in str(report)

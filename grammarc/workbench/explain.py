@@ -10,6 +10,7 @@ from grammarc.runtime.batch import Batch
 from grammarc.runtime.dependencies import Section as Dependencies
 from grammarc.runtime.model import Model
 from grammarc.runtime.pipeline import Job
+from grammarc.runtime.stage import Stage
 from grammarc.runtime.tables import Tables
 from grammarc.workbench.explaining import classifier, crf, dependencies, grammar, ngram, taggers, trellis
 from grammarc.workbench.explaining.report import Data, Report, table
@@ -22,7 +23,13 @@ class Explainer(NamedTuple):
     deciders: str = ""  # the part of the data that cites written rules, which coverage counts
 
 
-# Of the kinds that label words. One that is not here runs unexplained.
+def _applied(stage: Stage, _: Tables, batch: Batch) -> Data:
+    stage.apply(batch)
+    return {}
+
+
+# Of the kinds that label words. One that is not here shows only its labels.
+_LABELS_ONLY = Explainer(_applied, lambda data, _: table([data["labels"]]))
 LABELLERS = {
     "lexicon": Explainer(taggers.of_lexicon, taggers.lexicon_lines, "tokens"),
     "constraints": Explainer(taggers.of_constraints, taggers.change_lines, "changes"),
@@ -66,8 +73,8 @@ def explain(model: Model, sentence: SentenceLike, *, section: str | None = None)
                     data |= dependencies.arcs_of(batch)
             elif isinstance(stage, Dependencies) and batch.size:
                 data = dependencies.of_dependencies(stage, tables, batch)
-            elif stage.kind in LABELLERS and batch.size:
-                data = LABELLERS[stage.kind].data(stage, tables, batch)
+            elif stage.kind != "let" and batch.size:
+                data = LABELLERS.get(stage.kind, _LABELS_ONLY).data(stage, tables, batch)
                 data = {"labels": list(batch[stage.name])} | data
             else:
                 stage.apply(batch)
@@ -85,7 +92,7 @@ def _explanation_lines(data: Data) -> Iterator[str]:
     for number, each in enumerate(data["sections"]):
         yield from [""] * bool(number or labels)
         yield f"{each['kind']} {each['name']}"
-        lines = _PARSER_LINES.get(each["kind"]) or LABELLERS[each["kind"]].lines
+        lines = _PARSER_LINES.get(each["kind"]) or LABELLERS.get(each["kind"], _LABELS_ONLY).lines
         yield from lines(each, words)
     if not data["sections"]:
         yield "no section of this model has an explanation" if words else "the sentence is empty"
