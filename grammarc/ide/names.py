@@ -131,6 +131,10 @@ def statements_of(document: Document) -> Iterator[tuple[Statement, Block]]:
             yield statement, block
 
 
+def indent(statement: Statement) -> str:
+    return statement.text[: len(statement.text) - len(statement.text.lstrip())]
+
+
 def last_line(statement: Statement) -> int:
     return statement.line + statement.text.count("\n")
 
