@@ -146,10 +146,11 @@ def test_diff_sees_what_a_feature_changes(old, new, by, wanted):
 
 
 @pytest.mark.parametrize("parser", ["top-down", "shift-reduce"])
-def test_a_search_shows_open_features_as_bare_symbols(parser):
+def test_a_search_marks_the_symbols_whose_features_are_open(parser):
     model = model_for(
         "S -> N[NUM=?n] V[NUM=?n] N; N[NUM=sg] -> 'it'; N[NUM=pl] -> 'we'; V[NUM=sg] -> 'is'; V[NUM=pl] -> 'are'"
     )
     steps = grammarc.trace(model, "we are it", parser=parser)["steps"]
-    assert {"S -> N V N", "N V -> N[NUM=pl] V[NUM=pl]", "N -> N[NUM=sg]"} <= {step["detail"] for step in steps}
-    assert ["N", "V", "N"] in [step["stack"] for step in steps]
+    wanted = {"S -> N[?] V[?] N[?]", "N[?] V[?] -> N[NUM=pl] V[NUM=pl]", "N[?] -> N[NUM=sg]"}
+    assert wanted <= {step["detail"] for step in steps}
+    assert ["N[?]", "V[?]", "N[?]"] in [step["stack"] for step in steps]

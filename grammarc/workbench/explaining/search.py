@@ -16,6 +16,7 @@ from grammarc.workbench.explaining.forest import Forest
 from grammarc.workbench.explaining.report import Data, place, shortened, table
 from grammarc.workbench.origins import spelt
 
+_OPEN = "[?]"
 _STACK = 40  # characters
 # In the names that analysis/agreement/plain.py gives, which are all that a model keeps of what its helpers are for.
 _FEATURES, _GATHERING, _COPY = re.compile(r"(?<=.)[\[/].*"), re.compile(r"_(any|part)(_\d+)?\Z"), re.compile(r"_\d+\Z")
@@ -99,11 +100,11 @@ class Strategy:
             if isinstance(symbol, Terminal):
                 found.append(str(symbol))
             elif symbol not in self.origins.helpers:
-                found.append(_FEATURES.sub("", symbol) if is_open else symbol)
+                found.append(_FEATURES.sub("", symbol) + _OPEN if is_open else symbol)
             elif _GATHERING.search(symbol) and symbol in self.rules:
                 waiting += [(each, True) for each in reversed(self.rules[symbol][0].rhs)]
             else:
-                found.append(_COPY.sub("", symbol))
+                found.append(_COPY.sub("", symbol) + _OPEN * is_open)
         return found
 
     def shown_rule(self, rule: Production) -> str:
