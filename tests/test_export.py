@@ -208,5 +208,5 @@ def test_trained_vectors_are_loaded_and_not_trained_again(tmp_path):
     assert "vectors" not in grammarc.transform(tmp_path / "v.grm", "cnf")
     grammarc.compile(tmp_path / "v.grm").save(tmp_path / "v.grmc")
     (tmp_path / "notes.txt").unlink()
-    again = grammarc.compile_text(grammarc.export(tmp_path / "v.grmc"))
+    again = grammarc.compile_text(grammarc.export(tmp_path / "v.grmc", section="terms"))
     assert list(again.vectorizer().get_feature_names_out()) == ["cats", "dogs", "nap"]

@@ -62,7 +62,7 @@ def written(parts: list[Part], to: Notation) -> str:
         }
         over_tags = parts[-1].is_induced and {terminal.kind for terminal in terminals} == {"tag"}
         return "\n".join(export_nltk.lines(checked.grammar, over_tags)) + "\n"
-    main = [part for part in parts if part.kind not in ("list", "tokens", "let") and not part.is_imported]
+    main = [part for part in parts if part.kind not in ("list", "tokens", "let", "vectors") and not part.is_imported]
     if main and all(part.fault for part in main):
         kind, name, lines, *_ = main[-1]
         load = lines[0] if lines else "%load '….grmc'"
