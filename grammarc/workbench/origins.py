@@ -3,7 +3,6 @@
 This is the one place that knows how written rules became the parser's productions.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -21,29 +20,17 @@ from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.grammar import Section
-from grammarc.runtime.model import Model, Rule
+from grammarc.runtime.model import Model, statements_of
 from grammarc.runtime.pipeline import Job
-from grammarc.runtime.tables import Tables
 from grammarc.syntax import printer
 from grammarc.syntax.nodes import Range, Statement
 from grammarc.syntax.spelling import EMPTY
-from grammarc.syntax.statements import without_comment
 from grammarc.workbench import parts
-from grammarc.workbench.generate_rules import grammar_names
+from grammarc.workbench.citations import Origin, is_training, of_learnt, of_statement, one_line, rules
 from grammarc.workbench.model_parts import of_model
+from grammarc.workbench.token_grammar import grammar_names
 
 Sides = tuple[str, tuple[Symbol, ...]]  # of a production
-_PADDING = re.compile(r"""('(?>(?:\\.|[^'\\])*)'?|"(?>(?:\\.|[^"\\])*)"?)|[ \t]+""")
-
-
-class Origin(NamedTuple):
-    """Where a rule stands, counting from 1. A learnt one stands at its `%train`. The path is as in `Model.rules`."""
-
-    path: str
-    line: int
-    column: int
-    text: str
-    learnt: bool = False
 
 
 class Use(NamedTuple):
@@ -70,44 +57,6 @@ class _Written(NamedTuple):
     strategy: str  # what `%parser` says
 
 
-def statements(tables: Tables) -> list[Rule]:
-    with tables.reading():
-        return [Rule(str(path), int(line), str(text)) for path, line, text in tables.json("written")]
-
-
-def rules(tables: Tables) -> list[Rule]:
-    """A section's statements without its directives."""
-    return [rule for rule in statements(tables) if not rule.text.lstrip().startswith("%")]
-
-
-def brill_rules(tables: Tables) -> list[Rule]:
-    """Without the templates. The learnt text begins with the written rules, and has none."""
-    if "learnt" not in tables.arrays:
-        return rules(tables)
-    kept = set(tables.json("learnt"))
-    return [rule for rule in rules(tables) if rule.text.strip() in kept]
-
-
-def is_training(rule: Rule) -> bool:
-    return bool(re.match(r"\s*%\s*train\b", rule.text))
-
-
-def one_line(text: str) -> str:
-    """Without comments, and without the spaces that align it with its neighbours."""
-    joined = " ".join(without_comment(line).strip().removesuffix("\\").strip() for line in text.split("\n"))
-    return _PADDING.sub(lambda found: found[1] or " ", joined).strip()
-
-
-def of_statement(rule: Rule) -> Origin:
-    return Origin(rule.path, rule.line, len(rule.text) - len(rule.text.lstrip()) + 1, one_line(rule.text))
-
-
-def of_learnt(tables: Tables, text: str) -> Origin:
-    found = [rule for rule in statements(tables) if is_training(rule)]
-    tables.require(found, "written")
-    return of_statement(found[0])._replace(text=text, learnt=True)
-
-
 class Origins:
     """Of one grammar of a model. It reads the grammar's text again, so make one and use it for many sentences."""
 
@@ -122,10 +71,10 @@ class Origins:
             self.symbols = [str(symbol) for symbol in self.tables.json("symbols")]  # [node] "" for the compiler's own
         self.tables.require(len(self.symbols) == len(self.section.grammar.labels), "symbols")
         self._parts = of_model(model)
-        self._has_features = "origins" in self.tables.arrays
+        self.has_features = "origins" in self.tables.arrays
         self._twins: dict[Sides, list[Origin]] = {}
         self._origins, self.alternatives, self.helpers, self.strategy = (
-            self._stored() if self._has_features else self._read()
+            self._stored() if self.has_features else self._read()
         )
 
     @cached_property
@@ -140,13 +89,13 @@ class Origins:
 
     def origin(self, lhs: str, rhs: tuple[Symbol, ...]) -> Origin | None:
         """None for a production of a `%let` pattern. That of a group gives the group's own alternative."""
-        if (lhs, rhs) in self._origins or self._has_features or "learnt" not in self.tables.arrays:
+        if (lhs, rhs) in self._origins or self.has_features or "learnt" not in self.tables.arrays:
             return self._origins.get((lhs, rhs))
         return of_learnt(self.tables, spelt(lhs, rhs))
 
     def in_written_order(self, productions: Iterable[Production]) -> list[Production]:
         """Rules of different symbols too. Those that stand nowhere come last."""
-        paths = list(dict.fromkeys(rule.path for rule in statements(self.tables)))
+        paths = list(dict.fromkeys(rule.path for rule in statements_of(self.tables)))
         ranks = {sides: (paths.index(each.path), each.line, each.column) for sides, each in self._origins.items()}
         return sorted(productions, key=lambda rule: ranks.get(rule[:2], (len(paths), 0, 0)))
 
@@ -197,7 +146,7 @@ class Origins:
 
     def _stored(self) -> _Written:
         """A grammar with features keeps them, as its files of word forms may be gone."""
-        stored, homes = self.tables.json("origins"), statements(self.tables)
+        stored, homes = self.tables.json("origins"), statements_of(self.tables)
         with self.tables.reading():
             places = [
                 Origin(homes[home].path, int(line), int(column), one_line(text))
@@ -214,7 +163,7 @@ class Origins:
     def _read(self) -> _Written:
         """Expands the statements as the compiler did, which gives the helper symbols the same names."""
         part, kept = self._parts[self._number], rules(self.tables)
-        written = (rule.text for rule in statements(self.tables) if not is_training(rule))
+        written = (rule.text for rule in statements_of(self.tables) if not is_training(rule))
         lines = parts.by_hand(written, part.needs) or ["%normalize"]
         lists = [other for other in self._parts if other.kind == "list"]
         program = analyse(TEXT_PATH, "\n".join(parts.source([*lists, part._replace(lines=lines)])))

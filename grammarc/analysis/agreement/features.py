@@ -6,10 +6,11 @@ from decimal import Decimal
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from grammarc.analysis import feature_checks, feature_files
-from grammarc.analysis.feature_plain import Plain
-from grammarc.analysis.feature_rules import FeatureExpansion, Head, Shape, category_at
-from grammarc.analysis.feature_search import Found, search
+from grammarc.analysis.agreement import checks, files
+from grammarc.analysis.agreement.plain import Plain
+from grammarc.analysis.agreement.readings import Readings, paths_of
+from grammarc.analysis.agreement.rules import FeatureExpansion, Head, Shape, category_at
+from grammarc.analysis.agreement.search import Found, search
 from grammarc.analysis.fields import Field
 from grammarc.analysis.grammar_checks import Facts
 from grammarc.analysis.scope import Scope
@@ -42,7 +43,7 @@ class Features:
         if "start" in section.directives:
             section.directives["start"] = [self._slashed(section, each) for each in section.directives["start"]]
         for directive in section.directives.get("file", ()):
-            rows = list(feature_files.statements(section, scope, directive))
+            rows = list(files.statements(section, scope, directive))
             section.add(rows)
             self.reread += rows
             broken = " ".join(row.text for row in rows if isinstance(row.node, Broken))
@@ -55,6 +56,7 @@ class Features:
         self.expansion = FeatureExpansion(section, scope, weighted)
         self._weights: dict[str, Decimal] = {}  # of the start symbols
         self._found = Found({}, {})
+        self._readings: Readings | None = None
 
     def _slashed(self, section: Section, statement: Statement) -> Statement:
         """On its own, a statement with `S/NP` and no other feature was read as holding a plain name."""
@@ -71,7 +73,9 @@ class Features:
     def starts(self) -> dict[Head, list[str]]:
         """The patterns that a whole sentence may have. Without `%start`, as in NLTK, the first rule's is one."""
         section = self.expansion.section
-        first, start = min(section.rules, key=lambda each: section.depths[each.path]), section.directive("start")
+        first, start = section.first_rule(), section.directive("start")
+        if first is None:
+            return {}
         written = [(first.node.lhs, category_at(first, first.node.lhs.start))]
         if start and section.depths[start.path] <= section.depths[first.path]:
             own = {each.start: each for each in categories.readable(start.text)}
@@ -89,17 +93,18 @@ class Features:
         self._weights = facts.grammar.starts
         for statement in section.rules:
             if "?" in statement.text:
-                section.diagnostics += feature_checks.lone_variables(statement)
+                section.diagnostics += checks.lone_variables(statement)
         if not section.broken:
-            section.diagnostics += feature_checks.misspelt(section.rules)
+            section.diagnostics += checks.misspelt(section.rules)
         try:
             self._found = search(expansion.families)
+            self._readings = Readings(expansion, self._found)
         except CompileError as error:
             section.diagnostics += error.diagnostics
             expansion.unbounded = []
             return facts._replace(corners={}, units={})
         if not section.broken:
-            section.diagnostics += feature_checks.never_unify(expansion, self._found)
+            section.diagnostics += checks.never_unify(expansion, self._found)
             start = section.directive("start")
             for head, patterns in self.starts.items():
                 if start and not self._sentences(head) and any(head.name == own.name for own in self._found.bundles):
@@ -125,8 +130,9 @@ class Features:
                     return False
             return True
 
+        shapes = filter(matters, self.expansion.families) if group else ()
         with precise():
-            plain = Plain(self.expansion, self._found, filter(matters, self.expansion.families) if group else ())
+            plain = Plain(self.expansion.written, (paths_of(self.expansion, self._found, each) for each in shapes))
         empty = properties.nullable(plain.productions)
 
         def cyclic(relation: Relation) -> set[str]:
@@ -146,7 +152,7 @@ class Features:
     @cached_property
     def plain(self) -> Plain:
         with precise():
-            return Plain(self.expansion, self._found, self.expansion.families)
+            return Plain(self.expansion.written, self._readings.paths() if self._readings else ())
 
     def rules_for(self, name: str) -> tuple[list[Production], str]:
         """Plain rules, and a symbol of theirs that derives what the name does with any features and no slash."""
