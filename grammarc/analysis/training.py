@@ -82,11 +82,13 @@ def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
     written, names = statement.node.argument
     path, place = beside(statement, written.terminal.text), statement.place(written)
     paths = [path]
-    if not Path(path).exists():
+    # Unlike those of Path, these tests raise nothing for a name that is too long or a folder that is shut.
+    if not os.path.exists(path):  # noqa: PTH110
         folder = Path(statement.path).parent
-        paths = sorted(str(folder / found) for found in glob.glob(written.terminal.text, root_dir=folder))  # noqa: PTH207
-    if not (paths := [each for each in paths if Path(each).is_file()]):
-        reason = "it is a folder; add /* for the files in it" if Path(path).is_dir() else "no such file"
+        pattern = written.terminal.text.replace("\0", "")
+        paths = sorted(str(folder / found) for found in glob.glob(pattern, root_dir=folder))  # noqa: PTH207
+    if not (paths := list(filter(os.path.isfile, paths))):
+        reason = "it is a folder; add /* for the files in it" if os.path.isdir(path) else "no such file"  # noqa: PTH112
         section.report(missing(path, reason, place))
     columns = [name.text for name in names]
     named = by_suffix(paths[0] if paths else path)
@@ -117,7 +119,8 @@ def check_loaded(section: Section, scope: Scope) -> None:
     if section.kind != "grammar":
         scope.labels |= dict.fromkeys(arcs.COLUMNS if section.kind == "dependencies" else [section.name])
     try:
-        header, _ = modelfile.unpack(Path(path).read_bytes())
+        with Path(path).open("rb") as stream:
+            header, _ = modelfile.unpack(stream)
         section.loaded_number = _number(section, scope, statement, header["sections"])
         facts = header["sections"][section.loaded_number]["facts"]
         for name in facts.get("lists", ()):
@@ -131,7 +134,7 @@ def check_loaded(section: Section, scope: Scope) -> None:
         section.loaded = path
     except OSError as error:
         found = missing(path, error.strerror or "", place)
-        if (source := Path(path).with_suffix(".grm")).is_file():
+        if os.path.isfile(source := os.path.splitext(path)[0] + ".grm"):  # noqa: PTH113, PTH122
             found = found._replace(hint=f"make it with `grammarc compile {source}`", fixes=())
         section.report(found)
     except (ModelFileError, LookupError, TypeError, ValueError, AttributeError) as error:

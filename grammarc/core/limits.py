@@ -1,7 +1,9 @@
 """The stated limits. Each lies well above real use."""
 
 SOURCE_BYTES = 64 << 20
+MODEL_BYTES = 16 << 30
 REPEAT = 1_000
+REPEAT_TOTAL = 100_000
 WEIGHT_DIGITS = 1_000
 EMPTY_TREE_BITS = 4_096
 ELIMINATION_STEPS = 5_000_000
@@ -12,6 +14,7 @@ FEATURE_STEPS = 100_000_000
 FEATURE_DEPTH = 8
 OFFSET = 100
 NESTING = 100
+GROUP_NESTING = 1_000
 PATTERN_STATES = 50_000
 ENTRY_TOKENS = 62
 WORD_CHARACTERS = 100
@@ -49,8 +52,11 @@ ANNOTATED_CHARACTERS = 16_000_000
 SVG_SENTENCES = 1_000  # a picture states its size first, so all of it is held in memory
 
 STATED = {
-    "A source file": f"{SOURCE_BYTES >> 20} MiB",
+    "A source file, or one that `%file` names": f"{SOURCE_BYTES >> 20} MiB",
+    "A model file": f"{MODEL_BYTES >> 30} GiB",
     "A count in `{m,n}`": f"{REPEAT:,}",
+    "All such counts in one grammar, added up": f"{REPEAT_TOTAL:,}",
+    "The nesting of groups": f"{GROUP_NESTING:,}",
     "The digits of a weight, and its exponent": f"{WEIGHT_DIGITS:,}",
     "The ways in which a symbol can be empty, if finite": f"2^{EMPTY_TREE_BITS}",
     "Steps to solve one group of cycles (about 240 symbols that all derive each other)": f"{ELIMINATION_STEPS:,}",
@@ -60,7 +66,7 @@ STATED = {
     "Combinations of features tried on the way": f"{FEATURE_STEPS:,}",
     "The nesting of feature bundles": f"{FEATURE_DEPTH}",
     "An offset such as `tag[-3]`": f"{OFFSET}",
-    "The nesting of a condition": f"{NESTING}",
+    "The nesting of a condition, and of the functions in a value": f"{NESTING}",
     "The states of a chunk rule, and the tests of a condition, with counts and `%let` spelt out": f"{PATTERN_STATES:,}",
     "Tokens in a list entry": f"{ENTRY_TOKENS}",
     "Characters in a word that is lemmatised, cut against a list or matched loosely": f"{WORD_CHARACTERS}",

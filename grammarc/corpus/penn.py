@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from grammarc.core.errors import InputError
-from grammarc.core.limits import ANNOTATED_CHARACTERS
+from grammarc.core.limits import ANNOTATED_CHARACTERS, TREE_NODES
 from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.tree import Leaf, Tree
 from grammarc.corpus.layout import Layout, Unwritable, spaced
@@ -30,6 +30,7 @@ class Brackets:
         self._words: list[str] = []
         self._tags: list[str] = []
         self._began = (1, "", 0)  # where the open tree starts, as `_line` takes it
+        self._nodes = 0  # since the last text in which a tree ended
 
     @property
     def open_since(self) -> int | None:
@@ -38,6 +39,9 @@ class Brackets:
 
     def feed(self, line: int, text: str) -> list[Sentence]:
         """The sentences that end in the text, which must itself end at a closing bracket or with the input."""
+        self._nodes += text.count("(")
+        if self._nodes > TREE_NODES:
+            raise self._error(self.open_since or line, f"this tree has more than {TREE_NODES:,} nodes")
         done = []
         opened, emptied, word_of, words, tags = self._open, self._emptied, self._word_of, self._words, self._tags
         for index, (label, written, other) in enumerate(_ITEM.findall(text)):
@@ -72,6 +76,8 @@ class Brackets:
                 emptied.add(len(opened))
             else:
                 opened[-1].children.append(node)
+        if done or not opened:
+            self._nodes = 0
         return done
 
     def _sentence(self, tree: Tree) -> Sentence:

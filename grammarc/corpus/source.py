@@ -83,11 +83,12 @@ class Source:
         """The text, cut only where `complete` says that what comes before can be read alone."""
         line, rest = 1, ""
         for chunk in self.chunks(translate=translate):
+            start = max(0, rest.rfind("\n"))  # all before that has been searched already
             rest += chunk
-            if len(rest) > limit and not complete(rest[: limit + 1]):
+            if len(rest) > limit and not complete(rest[start : limit + 1]):
                 raise self.too_long(line, limit)
-            if end := complete(rest):
-                piece, rest = rest[:end], rest[end:]
+            if end := complete(rest[start:]):
+                piece, rest = rest[: start + end], rest[start + end :]
                 yield line, piece
                 line += line_ends(piece)
         if rest:

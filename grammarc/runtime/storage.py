@@ -1,8 +1,10 @@
 """Sections to the bytes of a .grmc file, and back."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import safetensors.numpy
 
@@ -24,8 +26,12 @@ def to_bytes(sections: Sequence[Tables]) -> bytes:
 
 
 def from_bytes(data: bytes) -> list[Tables]:
+    return _read(io.BytesIO(data))
+
+
+def _read(stream: BinaryIO) -> list[Tables]:
     with reading(DAMAGED):
-        header, payload = modelfile.unpack(data)
+        header, payload = modelfile.unpack(stream)
         sections = [Tables(str(each["kind"]), str(each["name"]), each["facts"], {}) for each in header["sections"]]
         try:
             arrays = safetensors.numpy.load(payload)
@@ -47,8 +53,8 @@ def write_sections(path: PathLike, sections: Sequence[Tables]) -> None:
 
 
 def read_sections(path: PathLike) -> list[Tables]:
-    with naming(path):
-        return from_bytes(Path(path).read_bytes())
+    with naming(path), Path(path).open("rb") as stream:
+        return _read(stream)
 
 
 @contextmanager

@@ -46,6 +46,12 @@ def _pattern(terminal: Terminal, token: Token) -> Run:
     return Run((terminal,), start, end)
 
 
+def _depth(part: Any) -> int:
+    while isinstance(part, Repeat | Capture):
+        part = part.item
+    return part.depth if isinstance(part, Choice) else 0
+
+
 class Builder(Transformer[Token, Any]):
     def __init__(self, reread: Callable[[str, str, int], Any]) -> None:
         """`reread` reads a piece of a statement, at an offset, from another start rule."""
@@ -119,7 +125,10 @@ class Builder(Transformer[Token, Any]):
 
     def group(self, parts: list[Any]) -> Choice:
         opening, inner, closing = parts
-        return Choice(choice_of(inner, opening.end_pos).alternatives, opening.start_pos, closing.end_pos)
+        depth = 1 + max(map(_depth, inner), default=0)
+        if depth > limits.GROUP_NESTING:
+            raise refuse("too-large", f"groups may nest {limits.GROUP_NESTING:,} deep at most", *span(opening))
+        return Choice(choice_of(inner, opening.end_pos).alternatives, opening.start_pos, closing.end_pos, depth)
 
     def grammar_rule(self, parts: list[Any]) -> Rule:
         lhs, arrow, rhs = parts

@@ -83,6 +83,8 @@ class LabellingBuilder(Builder):
         if len(parts) == 1:
             return Reading(name, (), shift, name.start, end, position)
         inner: Reading = parts[1]
+        if len(inner.calls) >= limits.NESTING:
+            raise refuse("too-large", f"functions may nest {limits.NESTING} deep at most", name.start, end)
         call = Call(name, [_range(part) if isinstance(part, Token) else part for part in parts[2:-1]])
         offsets = range(inner.offsets[0] + shift[0], inner.offsets[-1] + shift[-1] + 1)
         if position and inner.position:

@@ -83,6 +83,7 @@ class Choice(NamedTuple):
     alternatives: list[Alternative]
     start: int
     end: int
+    depth: int = 0  # of the groups in it, itself included
 
 
 Item = Run | Repeat | Capture | Choice
