@@ -14,6 +14,7 @@ from grammarc.analysis.section import Section
 from grammarc.analysis.weights import Written
 from grammarc.cfg.definition import Definition
 from grammarc.cfg.grammar import ONE, Names, Production, Symbol, stem
+from grammarc.core import limits
 from grammarc.core.conditions import Condition
 from grammarc.core.diagnostics import Edit, Fix, Label, Place, diagnostic
 from grammarc.core.terminals import Terminal
@@ -41,6 +42,7 @@ class Expansion:
         self.helpers: dict[Hashable, str] = {}
         self.captures: dict[str, Field] = {}  # by helper
         self.unbounded: list[tuple[Symbols, Statement, Repeat]] = []
+        self._counted = 0  # the copies that counts have asked for
         self._weigh = weights.method_of(section)
         self._plain = True  # whether the rules being read have only names and words
         self.written: dict[str, list[Statement]] = {}
@@ -198,6 +200,14 @@ class Expansion:
         """`X{m,n}` is m copies and then nested options; without n, m copies and then `X*`."""
         if repeat.lazy:
             self.section.refuse(statement, repeat, "only chunk rules take lazy repetition", "a grammar tries every way")
+        if (copies := repeat.most or repeat.least) > 1:
+            self._counted += copies
+            if self._counted > limits.REPEAT_TOTAL:
+                if self._counted - copies <= limits.REPEAT_TOTAL:
+                    message = f"the counts of a grammar may add up to {limits.REPEAT_TOTAL:,} at most"
+                    place = statement.place(repeat)
+                    self.section.report(diagnostic("too-large", message, place, hint="use `*` or `+`"))
+                return once
         if repeat.most is None:
             self.unbounded.append((once, statement, repeat))
         if not once:
