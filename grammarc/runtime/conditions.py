@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.core.conditions import Value
+from grammarc.core.regexes import whole_matcher
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import fold
 from grammarc.runtime.batch import Batch
@@ -57,7 +58,7 @@ class Matcher:
             phrases = shared.lists[target.text]
             self._patterns.append((lambda text: phrases.nearest([text]), number))
         else:
-            self._patterns.append((target.regex().fullmatch, number))
+            self._patterns.append((whole_matcher(target.regex()), number))
 
     @property
     def is_lookup(self) -> bool:
