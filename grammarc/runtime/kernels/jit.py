@@ -63,7 +63,10 @@ class Kernel(Generic[P, R]):
         if self._compiled is None:
             with _lock:
                 self._compiled = self._compiled or _compile(self._function)
-        return self._compiled(*args, **kwargs)
+        try:
+            return self._compiled(*args, **kwargs)
+        except OSError:  # numba has compiled it, but could not save it, as on a full disk
+            return self._compiled(*args, **kwargs)
 
 
 def _viewed(argument: Any) -> Any:
