@@ -87,8 +87,9 @@ def suppliers(context: Context, given: Collection[str]) -> list[Tables]:
     """The earlier sections that may compute what the data lacks."""
     needed, found = context.section.reads - (set(given) - {context.name}), []
     for tables in reversed(context.earlier):
-        sets = arcs.COLUMNS if tables.kind == "dependencies" else (tables.name, f"{tables.name}.fields")
-        if tables.kind not in ("list", "tokens", "grammar") and needed.intersection(sets):
+        gives_arcs = tables.kind in ("dependencies", "grammar")  # a grammar does by `head=`
+        sets = arcs.COLUMNS if gives_arcs else (tables.name, f"{tables.name}.fields")
+        if tables.kind not in ("list", "tokens") and needed.intersection(sets):
             needed |= set(tables.facts["reads"])
             found.append(tables)
     return found

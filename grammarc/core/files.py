@@ -9,6 +9,7 @@ from typing import BinaryIO
 from grammarc.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
+DRAFTS = f".{'?' * 12}.grammarc"  # matches what `replacing` leaves behind if its process is killed
 
 
 @contextmanager

@@ -127,6 +127,15 @@ def without_comment(line: str) -> str:
     return code[0] if code else line
 
 
+def bare_text(kind: str, source: str) -> str:
+    """A statement without its indentation and comments. The parser has the last word on what is a comment."""
+    lines = source.split("\n")
+    blanked = "\n".join(without_comment(line).ljust(len(line)) for line in lines)
+    if blanked != source and _node(kind, blanked) == _node(kind, source):
+        lines = blanked.split("\n")
+    return "\n".join(map(str.strip, lines))
+
+
 def _cut(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
     """Each statement's first line number and text, from the line of that index on."""
     first = last = -1
