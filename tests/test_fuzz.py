@@ -18,7 +18,7 @@ from grammarc.core import limits
 from grammarc.core.kinds import KINDS
 from grammarc.runtime.kernels import chunk, jit
 from grammarc.runtime.model import opened
-from grammarc.runtime.storage import read_sections
+from grammarc.runtime.storage import read_sections, write_sections
 
 FORMATS = Path(__file__).with_name("formats")
 SECTIONS = read_sections(FORMATS / "1.grmc")
@@ -184,6 +184,18 @@ def test_damaged_tables(target, monkeypatch):
     interpret(monkeypatch)
     for seed in range(100):
         try_tables(target, seed)
+
+
+@pytest.mark.parametrize("name", ["learnt", "trigram", "spans", "induced", "orders"])
+def test_damaged_tables_under_load(name, files, monkeypatch):
+    interpret(monkeypatch)
+    target = next(each for each in SECTIONS if each.name == name)
+    files({"a.txt": "a X"})
+    source = f"list town:\n 'a'\n{target.kind} {name}:\n %load 'a.grmc'\nlexicon z:\n %train 'a.txt' word z"
+    for seed in range(40):
+        write_sections("a.grmc", [damaged(target, random.Random(seed))])
+        with suppress(grammarc.GrammarcError):
+            grammarc.compile_text(source)
 
 
 def test_chunk_steps_in_a_circle_are_refused():

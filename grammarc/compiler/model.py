@@ -19,8 +19,8 @@ from grammarc.core.errors import InputError, LimitError, NotTrained
 from grammarc.core.files import PathLike
 from grammarc.core.kinds import KINDS, code_for
 from grammarc.core.memory import collector_paused
-from grammarc.runtime.model import Model
-from grammarc.runtime.storage import read_sections
+from grammarc.runtime.model import Model, opened
+from grammarc.runtime.storage import naming, read_sections
 from grammarc.runtime.tables import Tables
 from grammarc.syntax.nodes import Statement
 
@@ -73,7 +73,7 @@ def _build(program: Program, progress: Progress, train: Callable[[Any, Context],
         context = Context(section, sections + tokens * (section.kind == "list"), progress)
         try:
             if section.loaded:
-                _add(sections, _loaded(section), section)
+                _add(sections, _loaded(section, sections), section)
                 continue
             if section.data:
                 from grammarc.compiler.cache import cached
@@ -117,10 +117,14 @@ def _add(sections: list[Tables], tables: Tables, section: Section) -> None:
             sections.append(derived)
 
 
-def _loaded(section: Section) -> Tables:
-    found = read_sections(section.loaded or "")[section.loaded_number]
+def _loaded(section: Section, earlier: list[Tables]) -> Tables:
+    path = section.loaded or ""
+    found = read_sections(path)[section.loaded_number]
+    with naming(path), found.reading():  # from here on it is trusted as if it were compiled here
+        found.strings("lists")
+        opened([*(each for each in earlier if each.kind == "list"), found])
     if library.name_of(section.place.path):
-        rules = [(library.PREFIX + path, line, text) for path, line, text in found.json("written")]
+        rules = [(library.PREFIX + file, line, text) for file, line, text in found.json("written")]
         found.arrays["written"] = json_array(rules)
     return found
 
