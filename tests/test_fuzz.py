@@ -198,6 +198,17 @@ def test_damaged_tables_under_load(name, files, monkeypatch):
             grammarc.compile_text(source)
 
 
+@pytest.mark.parametrize(
+    ("kind", "facts"),
+    [("brill", {"reads": ["word"]}), ("vectors", {"templates": [[[[["word", []], 10**30]], 0, []]]})],
+)
+def test_facts_that_do_not_fit_their_section_are_refused(kind, facts):
+    target = next(each for each in SECTIONS if each.kind == kind)
+    sections = [each._replace(facts=each.facts | facts) if each is target else each for each in SECTIONS]
+    with pytest.raises(grammarc.ModelFileError, match=f"`{next(iter(facts))}`"):
+        opened(sections).vectorizer("terms").transform(["a cup"])
+
+
 def test_chunk_steps_in_a_circle_are_refused():
     (tables,) = grammarc.compile_text("chunk own:\n    X: {'a'}").tables
     steps = tables.arrays["steps"].reshape(-1, chunk.STEP).copy()

@@ -20,6 +20,7 @@ class Section(Stage):
         old, self._new = tables.strings("old"), tables.strings("new")  # the labels with a list; each rule's label
         self._width, self._lists = block.width, len(old) + 1
         tables.require(block.column == self.name and len(old) < 8 * block.width, "tests")
+        tables.require(self.name in self.reads, "reads")
         lists = {label: number for number, label in enumerate(old)}
         rows = {label: number for number, label in enumerate(dict.fromkeys(self._new))}
         self._rows = bytearray().join(block.row(comparable(label)) for label in rows)

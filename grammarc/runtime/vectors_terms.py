@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grammarc.core import extras
+from grammarc.core import extras, limits
 from grammarc.core.conditions import Value
 from grammarc.core.errors import InputError
 from grammarc.core.memory import collector_paused
@@ -38,6 +38,7 @@ class Terms:
         goals = [stage for stage in pipeline.stages if stage.name in chunked and stage.kind == "chunk"]
         tables.require(len(goals) == len(chunked) and read and all(reads for reads, _ in self._templates), "templates")
         tables.require({value.column for value, _ in read} <= {"word", *columns}, "templates")
+        tables.require(all(abs(at) <= limits.OFFSET**2 for _, at in read), "templates")
         self._job = Job(pipeline, goals, columns)
         self._tests_around = bool(tables.arrays["conditions"].reshape(-1, 5)[:, 1:3].any())
         self._looks_around = self._tests_around or any(at for _, at in read)
