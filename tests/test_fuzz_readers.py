@@ -4,6 +4,7 @@ import io
 import re
 import struct
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from zlib import crc32
 
@@ -36,6 +37,7 @@ def mangled(draw, data):
     return b"".join(parts)
 
 
+@cache
 def sample(format):
     stream = io.BytesIO()
     write(MODEL("a (b).\n\nCats nap"), stream, format, columns=["word", "tag"])
