@@ -90,8 +90,8 @@ def test_no_model_is_saved_that_would_be_refused(monkeypatch):
 
 
 SOURCES = {
-    "groups": ("S -> " + "a=(" * DEEP + "'a'" + ")" * DEEP, "groups may nest 1,000 deep"),
-    "chunk groups": ("chunk c:\n    X: {" + "('a' " * DEEP + ")?" * DEEP + "}", "groups may nest 1,000 deep"),
+    "groups": ("S -> " + "a=(" * DEEP + "'a'" + ")" * DEEP, "groups may nest 5,000 deep"),
+    "chunk groups": ("chunk c:\n    X: {" + "('a' " * DEEP + ")?" * DEEP + "}", "groups may nest 5,000 deep"),
     "conditions": ("S -> [" + "not " * DEEP + "first]", "a condition may nest 100 deep"),
     "functions": ("S -> [" + "lower(" * DEEP + "word" + ")" * DEEP + " = 'a']", "functions may nest 100 deep"),
     "bundles": ("S -> A" + "[F=" * DEEP + "a" + "]" * DEEP, "features may nest 8 deep"),
