@@ -1,27 +1,45 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammarc.core.regexes import whole_matcher
+import grammarc
+from grammarc.core import regexes
+from grammarc.core.regexes import bounded
 
 PARTS = st.sampled_from(["a", "b", "A", ".", "[ab]", r"\w", "[^a]", "", r"\b", "^", "$", "(?=a)", "(?<!b)", "é"])
 SHAPES = ["{}{}", "({}|{})", "({})*{}", "({})+?{}", "{}({})?", "({}){{2,3}}{}", "(?i:{}){}", "(?-i:{})(?a:{})"]
-REGEXES = st.recursive(
-    PARTS,
-    lambda inner: st.builds(str.format, st.sampled_from([*SHAPES, "(?>{}){}", r"{}\w*+{}"]), inner, inner),
-    max_leaves=5,
-)
+SHAPES += ["(?>{}){}", r"{}\w*+{}", "({}|{})*", "({}{})*?", "({}|{}){{0,2}}"]
+REGEXES = st.recursive(PARTS, lambda inner: st.builds(str.format, st.sampled_from(SHAPES), inner, inner), max_leaves=6)
 
 
-@given(REGEXES, st.sampled_from([0, re.IGNORECASE]), st.lists(st.text("abAé-", max_size=4), min_size=20, max_size=20))
-def test_a_long_word_matches_as_in_re(regex, flags, endings):
-    pattern = re.compile(f"(?:x+){regex}", flags)
-    for word in ("x" * 13 + ending for ending in endings):
-        assert (whole_matcher(pattern)(word) is None) == (pattern.fullmatch(word) is None)
+@given(REGEXES, st.sampled_from([0, re.IGNORECASE]), st.lists(st.text("abAé-", max_size=6), min_size=20, max_size=20))
+def test_spans_are_those_of_re(regex, flags, words):
+    pattern = re.compile(regex, flags)
+    ours = regexes._Bounded(pattern, re._parser.parse(regex, flags), longest=-1)
+    for number, word in enumerate(words):
+        window = (min(number % 2, len(word)), max(1, len(word) - number % 3))
+        for method in ("match", "fullmatch", "search"):
+            found, expected = (getattr(each, method)(word, *window) for each in (ours, pattern))
+            assert (found and found.span()) == (expected and expected.span())
+        assert ours.sub(lambda _: "#", word) == pattern.sub("#", word)
 
 
 def test_back_references_and_vast_counts_still_match():
     for regex in (r"(a+)-*\1", "(a{1,60000}){1,60000}"):
-        matches = whole_matcher(re.compile(regex))
+        matches = bounded(re.compile(regex)).fullmatch
         assert matches("a" * 14) and not matches("a" * 13 + "b")
+
+
+@pytest.mark.parametrize("verb", ["keep", "prefix", "suffix", "infix", "abbreviation"])
+def test_a_nested_repetition_does_not_hang_the_tokeniser(verb):
+    cut = grammarc.compile_text(f"tokens:\n{verb} /(\\d+,?)+%/").tokenizer.cut
+    assert cut("1" * 60 + "-x") == ["1" * 60 + "-x"]
+    assert cut("1" * 60 + "%") == (["1" * 60, "%"] if verb == "infix" else ["1" * 60 + "%"])
+
+
+def test_nor_does_it_hang_a_function():
+    model = grammarc.compile_text("%let a = match(word, /(\\d+,?)+%/)\n%let b = replace(word, /(\\d+,?)+%/, 'N')")
+    (sentence,) = model.run([["1" * 60, "x" + "1" * 60 + "%y2%"]])
+    assert (sentence["a"], sentence["b"]) == (["", "1" * 60 + "%"], ["1" * 60, "xNyN"])

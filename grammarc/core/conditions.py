@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Protocol
 
 from grammarc.core import limits, words
+from grammarc.core.regexes import Regex, bounded
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import fold
 
@@ -50,6 +51,11 @@ def _shape(text: str) -> str:
     return _without_repeats(text.translate(_MARKS)) if len(text) < 30 else _REPEATED.sub("", text.translate(_MARKS))
 
 
+@lru_cache(1024)
+def _regex(pattern: str) -> Regex:
+    return bounded(re.compile(pattern))
+
+
 FUNCTIONS: dict[str, Function] = {
     "lower": Function(str.lower, (), "lower(word)", "In lower case."),
     "upper": Function(str.upper, (), "upper(word)", "In upper case."),
@@ -62,13 +68,13 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "length": Function(lambda text: str(len(text)), (), "length(word)", "The number of characters."),
     "match": Function(
-        lambda pattern, text: found[0] if (found := re.search(pattern, text)) else "",
+        lambda pattern, text: found[0] if (found := _regex(pattern).search(text)) else "",
         ("regex",),
         r"match(word, /\d+/)",
         "The first match of the regex, or nothing.",
     ),
     "replace": Function(
-        lambda pattern, new, text: re.sub(pattern, lambda _: new, text),
+        lambda pattern, new, text: _regex(pattern).sub(lambda _: new, text),
         ("regex", "word"),
         r"replace(word, /\d/, '0')",
         "With each match of the regex, or of a literal, replaced.",

@@ -1,103 +1,163 @@
-r"""Matching a whole word against an author's regex, in time that the length of the word cannot blow up.
+r"""Matching an author's regex in time that the length of a word cannot blow up.
 
-`re` backtracks, so `/(\d+,?)+/` needs minutes to reject thirty digits and a letter. A long word is therefore matched
-by a search that tries each part of the regex at each place only once. `re` still says what every part matches.
+`re` backtracks, so `/(\d+,?)+/` needs minutes to reject thirty digits and a letter. Where that may happen, the same
+search runs here, but tries each part of the regex at each place only once. `re` still says what every part matches.
 """
 
 import re
+import sys
 import warnings
-from collections import defaultdict
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from grammarc.core import limits
 
-Matcher = Callable[[str], object]  # gives None where there is no match
-
 _SHORT = 12  # characters, which leave too few ways to backtrack to matter
+_TRIES = 1_000_000  # that `re` may be left to make
 _REPEATS = (_parser.MAX_REPEAT, _parser.MIN_REPEAT)
 _BACK_REFERENCE = re.compile(r"\\[1-9]|\(\?P=|\(\?\(")
+_SPAN = re.compile(".*", re.DOTALL)
 _ACCEPT = 0
-
-
-def whole_matcher(pattern: re.Pattern[str]) -> Matcher:
-    """As `pattern.fullmatch`, for callers that ask only whether the result is None."""
-    quick, source = pattern.fullmatch, pattern.pattern
-    repeats = sum(map(source.count, "*+{"))
-    if not repeats or (repeats == 1 and "(" not in source) or _BACK_REFERENCE.search(source):
-        return quick
-    return lambda text: quick(text) if len(text) <= _SHORT else _for_long_words(pattern)(text)
+_FORK, _BEGIN_ROUND, _END_ROUND = range(3)  # the steps that match nothing
 
 
 @lru_cache(maxsize=1024)
-def _for_long_words(pattern: re.Pattern[str]) -> Matcher:
-    try:
-        return _Automaton(pattern).fullmatch
-    except (OverflowError, RecursionError):
-        return pattern.fullmatch
+def bounded(pattern: re.Pattern[str]) -> "Regex":
+    """One that finds the same spans. Back-references, and what is inside look-arounds, may still take long."""
+    with warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
+        parsed = _parser.parse(pattern.pattern, pattern.flags)
+    degree = _degree(parsed)
+    if degree < 2 or _BACK_REFERENCE.search(pattern.pattern):
+        return pattern
+    return _Bounded(pattern, parsed, max(_SHORT, int(_TRIES ** (1 / degree))))
 
 
-class _Automaton:
-    def __init__(self, pattern: re.Pattern[str]) -> None:
-        with warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
-            parsed = _parser.parse(pattern.pattern, pattern.flags)
-        self._state = parsed.state
-        # For each step, what it must match, if anything, and the steps that may follow.
-        self._steps: list[tuple[re.Pattern[str] | None, list[int]]] = [(None, [])]
-        self._start = self._sequence(parsed, (), _ACCEPT)
+def _degree(items: Any, is_repeated: bool = False) -> float:
+    """The power of a text's length that bounds the ways to match it; infinite for a choice within a repetition."""
+    degree = 0.0
+    for operation, argument in items:
+        if operation is _parser.SUBPATTERN:
+            degree += _degree(argument[3], is_repeated)
+        elif is_repeated and (operation is _parser.BRANCH or (operation in _REPEATS and argument[0] < argument[1])):
+            return float("inf")
+        elif operation is _parser.BRANCH:
+            degree += max(map(_degree, argument[1]))
+        elif operation in _REPEATS:
+            least, most, body = argument
+            degree += (most - least > 1) + _degree(body, is_repeated or most > 1)
+    return degree
 
-    def fullmatch(self, text: str) -> bool | None:
-        waiting = defaultdict(list, {0: [self._start]})  # steps, by their place in the text
-        while waiting:
-            at = min(waiting)
-            stack, tried = waiting[at], set()
+
+class _Bounded:
+    """It has those methods of a pattern that grammarc calls. Their matches have a span, but no groups."""
+
+    def __init__(self, pattern: re.Pattern[str], parsed: Any, longest: int) -> None:
+        """`re` gets the texts of up to `longest` characters."""
+        self._pattern, self._parsed, self._longest = pattern, parsed, longest
+
+    def fullmatch(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+        if self._is_quick(start, end := min(end, len(text))):
+            return self._pattern.fullmatch(text, start, end)
+        return self._first(text, [start], end, end)
+
+    def match(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+        if self._is_quick(start, end := min(end, len(text))):
+            return self._pattern.match(text, start, end)
+        return self._first(text, [start], start, end)
+
+    def search(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+        if self._is_quick(start, end := min(end, len(text))):
+            return self._pattern.search(text, start, end)
+        return self._first(text, range(start, end + 1), start, end)
+
+    def sub(self, new: Callable[[re.Match[str]], str], text: str) -> str:
+        if self._is_quick(0, len(text)):
+            return self._pattern.sub(new, text)
+        parts: list[str] = []
+        done = earliest_end = 0
+        while found := self._first(text, range(done, len(text) + 1), earliest_end, len(text)):
+            parts += text[done : found.start()], new(found)
+            done, earliest_end = found.end(), found.end() + (not found[0])  # no empty match comes twice
+        return "".join(parts) + text[done:]
+
+    def _is_quick(self, start: int, end: int) -> bool:
+        return end - start <= self._longest or not self._steps
+
+    @cached_property
+    def _steps(self) -> "_Steps":
+        """None at all if counts would make too many."""
+        steps = _Steps([(_FORK, [])])
+        try:
+            steps.add(_FORK, [steps.sequence(self._parsed, (), _ACCEPT)])
+        except (OverflowError, RecursionError):
+            steps.clear()
+        return steps
+
+    def _first(self, text: str, starts: Iterable[int], earliest_end: int, end: int) -> re.Match[str] | None:
+        """A state is a step, a place, and how many of the rounds of repetitions around it have matched nothing yet."""
+        steps, tried = self._steps, set()
+        for start in starts:
+            stack = [(len(steps) - 1, start, 0)]
             while stack:
-                if (step := stack.pop()) not in tried:
-                    tried.add(step)
-                    part, following = self._steps[step]
-                    if part is None:
-                        stack += following
-                    elif found := part.match(text, at):
-                        waiting[found.end()] += following
-            if at == len(text) and _ACCEPT in tried:
-                return True
-            del waiting[at]
+                if (state := stack.pop()) in tried:
+                    continue
+                tried.add(state)
+                step, at, empty = state
+                if step == _ACCEPT and at >= earliest_end:
+                    return _SPAN.match(text, start, at)
+                part, following = steps[step]
+                if not isinstance(part, int):
+                    if not (found := part.match(text, at, end)):
+                        continue
+                    at, empty = found.end(), empty * (found.end() == at)
+                elif part == _BEGIN_ROUND:
+                    empty += 1
+                elif part == _END_ROUND:  # as in `re`, an empty round is the last
+                    following, empty = (following[1:], empty - 1) if empty else (following[:1], 0)
+                stack += [(each, at, empty) for each in reversed(following)]
         return None
 
-    def _sequence(self, items: Any, flags: tuple[Any, ...], then: int) -> int:
+
+Regex = re.Pattern[str] | _Bounded
+
+
+class _Steps(list[tuple[re.Pattern[str] | int, list[int]]]):
+    """Each has what it must match, and the steps that may follow, the preferred one first. The last is the start."""
+
+    def add(self, part: re.Pattern[str] | int, following: list[int]) -> int:
+        if len(self) > limits.PATTERN_STATES:
+            raise OverflowError
+        self.append((part, following))
+        return len(self) - 1
+
+    def sequence(self, items: Any, flags: tuple[Any, ...], then: int) -> int:
         """The step at which the items start. `flags` has what each enclosing group turns on and off."""
         for item in reversed(items):
             operation, argument = item
             if operation is _parser.SUBPATTERN:
-                then = self._sequence(argument[3], (*flags, argument[1:3]), then)
+                then = self.sequence(argument[3], (*flags, argument[1:3]), then)
             elif operation is _parser.BRANCH:
-                then = self._step(None, [self._sequence(each, flags, then) for each in argument[1]])
+                then = self.add(_FORK, [self.sequence(each, flags, then) for each in argument[1]])
             elif operation in _REPEATS:
-                then = self._repeat(argument, flags, then)
+                then = self._repeat(argument, 1 if operation is _parser.MAX_REPEAT else -1, flags, then)
             else:  # a character, an anchor, a look-around or something atomic, which matches in one way at most
-                part = _parser.SubPattern(self._state, [item])
+                part = _parser.SubPattern(items.state, [item])
                 for on, off in reversed(flags):
-                    part = _parser.SubPattern(self._state, [(_parser.SUBPATTERN, (None, on, off, part))])
-                then = self._step(_compiler.compile(part), [then])
+                    part = _parser.SubPattern(items.state, [(_parser.SUBPATTERN, (None, on, off, part))])
+                then = self.add(_compiler.compile(part), [then])
         return then
 
-    def _repeat(self, argument: Any, flags: tuple[Any, ...], past: int) -> int:
+    def _repeat(self, argument: Any, order: int, flags: tuple[Any, ...], past: int) -> int:
+        """`order` is 1 to prefer another round, and -1 to prefer going on."""
         least, most, body = argument
-        then = past
-        if most == _parser.MAXREPEAT:
-            then = self._step(None, [past])
-            self._steps[then][1].append(self._sequence(body, flags, then))
-        else:
-            for _ in range(most - least):
-                then = self._step(None, [self._sequence(body, flags, then), past])
+        then, is_endless = past, most == _parser.MAXREPEAT
+        for _ in range(1 if is_endless else most - least):
+            choice = self.add(_FORK, [])
+            ending = self.add(_END_ROUND, [choice if is_endless else then, past])
+            self[choice][1].extend([self.add(_BEGIN_ROUND, [self.sequence(body, flags, ending)]), past][::order])
+            then = choice
         for _ in range(least):  # a step for each, so that even an empty body counts towards the limit
-            then = self._step(None, [self._sequence(body, flags, then)])
+            then = self.add(_FORK, [self.sequence(body, flags, then)])
         return then
-
-    def _step(self, part: re.Pattern[str] | None, following: list[int]) -> int:
-        if len(self._steps) > limits.PATTERN_STATES:
-            raise OverflowError
-        self._steps.append((part, following))
-        return len(self._steps) - 1

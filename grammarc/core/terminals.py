@@ -4,7 +4,7 @@ import re
 import warnings
 from typing import Literal, NamedTuple
 
-from grammarc.core.regexes import whole_matcher
+from grammarc.core.regexes import bounded
 from grammarc.core.text import fold, quote
 
 _TAG_PART = re.compile(r"\\.|[$#]|\s")
@@ -44,7 +44,7 @@ class Terminal(NamedTuple):
         """For a literal or regex, and one text at a time."""
         if self.kind == "word":
             return fold(text) == fold(self.text) if self.any_case else text == self.text
-        return whole_matcher(self.regex())(text) is not None
+        return bounded(self.regex()).fullmatch(text) is not None
 
     def written_position(self, position: int) -> int:
         """Where in `text` a position of the expression that `regex` compiles was written."""

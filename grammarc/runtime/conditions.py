@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarc.core.conditions import Value
-from grammarc.core.regexes import whole_matcher
+from grammarc.core.regexes import bounded
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import fold
 from grammarc.runtime.batch import Batch
@@ -58,7 +58,7 @@ class Matcher:
             phrases = shared.lists[target.text]
             self._patterns.append((lambda text: phrases.nearest([text]), number))
         else:
-            self._patterns.append((whole_matcher(target.regex()), number))
+            self._patterns.append((bounded(target.regex()).fullmatch, number))
 
     @property
     def is_lookup(self) -> bool:

@@ -9,9 +9,11 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, pairwise, repeat
+from operator import call
 from typing import NamedTuple
 
 from grammarc.core.errors import InputError
+from grammarc.core.regexes import Regex, bounded
 from grammarc.core.text import comparable, fold
 
 # A regex sees a long chunk through a window, so that one like /\w+@/ cannot take quadratic time.
@@ -90,7 +92,7 @@ class _Literals:
         return found
 
 
-def _anywhere(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+def _anywhere(pattern: Regex, text: str) -> Iterator[tuple[int, int]]:
     """The spans of `finditer`, a window at a time."""
     position = 0
     while position < len(text):
@@ -109,7 +111,7 @@ def _anywhere(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
         position = max(match.end(), match.start() + 1) if match else position + 1
 
 
-def _ending_at(pattern: re.Pattern[str], text: str, end: int) -> Iterator[int]:
+def _ending_at(pattern: Regex, text: str, end: int) -> Iterator[int]:
     """The starts of the matches that end at `end`."""
     start = max(0, end - _REACH)
     while start < end and (match := pattern.search(text, start, end)):
@@ -122,9 +124,9 @@ def _ending_at(pattern: re.Pattern[str], text: str, end: int) -> Iterator[int]:
 class RuleSet:
     def __init__(self, rules: Sequence[TokenRule]) -> None:
         self.rules = rules
-        self.floating: list[tuple[int, re.Pattern[str]]] = []
-        self.opening: list[tuple[int, re.Pattern[str]]] = []
-        self.closing: list[tuple[int, re.Pattern[str]]] = []
+        self.floating: list[tuple[int, Regex]] = []
+        self.opening: list[tuple[int, Regex]] = []
+        self.closing: list[tuple[int, Regex]] = []
         exact: dict[str, list[int]] = {}
         any_case: dict[str, list[int]] = {}
         for index, rule in enumerate(rules):
@@ -132,7 +134,7 @@ class RuleSet:
                 raise InputError(f"not a rule of a `tokens` section: {rule!r}")
             if rule.kind == "regex":
                 try:
-                    pattern = re.compile(comparable(rule.text), re.IGNORECASE if rule.any_case else 0)
+                    pattern = bounded(re.compile(comparable(rule.text), re.IGNORECASE if rule.any_case else 0))
                 except re.error as error:
                     raise InputError(f"/{rule.text}/ is not a regex: {error}") from None
                 at_start, at_end = _ANCHORS[rule.action]
@@ -148,14 +150,14 @@ class RuleSet:
         affixes = [_folded(rule.text) for rule in cutting if rule.action != "split"]
         self._affixes = _Literals({text: [0] for text in affixes if text.isalnum()})
         patterns = self.floating + self.opening + self.closing
-        self._cutters = [pattern for rank, pattern in patterns if rules[-rank].action not in _JOINING]
+        self._cutters = [pattern.search for rank, pattern in patterns if rules[-rank].action not in _JOINING]
 
     def may_cut(self, word: str) -> bool:
         """A quick test for a chunk of ASCII letters and digits. False only if `apply` would leave it whole."""
         folded = word.lower()
         if len(word) > _REACH or folded in self._split or (self._affixes.ranks and self._affixes.find(folded)):
             return True
-        return any(map(re.Pattern.search, self._cutters, repeat(word)))
+        return any(map(call, self._cutters, repeat(word)))
 
     def apply(self, chunk: str, places: Sequence[int], cuts: list[int]) -> list[Token]:
         """The tokens of a chunk, given the places where it can be cut and those where the default cuts it."""
