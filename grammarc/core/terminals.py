@@ -1,12 +1,17 @@
 """What a rule can ask of the input."""
 
 import re
+import threading
 import warnings
 from typing import Literal, NamedTuple
 
 from grammarc.core.text import fold, quote
+from grammarc.core.threads import at_fork
 
 _TAG_PART = re.compile(r"\\.|[$#]|\s")
+# Two threads that set and restore the process's warning filters at once would leave all warnings off.
+_filters = threading.Lock()
+at_fork(before=_filters.acquire, after_in_parent=_filters.release, after_in_child=_filters.release)
 
 
 class Terminal(NamedTuple):
@@ -36,7 +41,7 @@ class Terminal(NamedTuple):
     def regex(self) -> re.Pattern[str]:
         """The expression that a `regex` terminal's word, or a `tag` terminal's tag, must match whole."""
         pattern = _TAG_PART.sub(_tag_part, self.text) if self.kind == "tag" else self.text
-        with warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
+        with _filters, warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
             return re.compile(pattern, re.IGNORECASE if self.any_case else 0)
 
     def matches(self, text: str) -> bool:
