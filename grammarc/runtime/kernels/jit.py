@@ -5,6 +5,7 @@ written once, in the part of Python that numba compiles, over flat arrays that t
 process interprets it until that has cost as much as loading would, and both ways give the same results.
 """
 
+import logging  # noqa: F401  (see the fork hooks)
 import sys
 import threading
 import time
@@ -15,6 +16,8 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
+from grammarc.core.threads import at_fork
+
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,6 +27,22 @@ Array = Any
 
 _helpers: list[Callable[..., Any]] = []
 _lock = threading.Lock()
+_locks: list[Any] = [_lock]  # and numba's own, once it is imported
+
+
+def _hold() -> None:
+    for lock in _locks:
+        lock.acquire()
+
+
+def _release() -> None:
+    for lock in reversed(_locks):
+        lock.release()
+
+
+# A fork waits for a kernel that another thread is loading, or the child would wait for ever. Hooks run last to
+# first, so `logging` is imported above: its hook must not take a lock that the loading thread still needs.
+at_fork(before=_hold, after_in_parent=_release, after_in_child=_release)
 
 
 class Budget:
@@ -42,6 +61,11 @@ def interpreting() -> bool:
     return Budget.seconds > 0
 
 
+def spend(seconds: float) -> None:
+    """Nothing is called between reading and writing the budget, so no thread brings back one that has ended."""
+    Budget.seconds -= seconds
+
+
 def expect(steps: float) -> None:
     """Announces a job that cannot stop halfway, so that a large one is compiled before it starts."""
     if steps * 2e-7 > Budget.seconds:
@@ -58,7 +82,7 @@ class Kernel(Generic[P, R]):
             began = time.perf_counter()
             with np.errstate(all="ignore"):
                 result = self._function(*map(_viewed, args))
-            Budget.seconds -= time.perf_counter() - began
+            spend(time.perf_counter() - began)
             return result
         if self._compiled is None:
             with _lock:
@@ -94,8 +118,11 @@ def _compile(function: Callable[..., Any]) -> Any:
 @cache
 def _prepare() -> None:
     from numba.core import event
+    from numba.core.compiler_lock import global_compiler_lock
 
     import grammarc.runtime.kernels.lanes_native  # noqa: F401
+
+    _locks.append(global_compiler_lock)
 
     class Notice(event.Listener):  # type: ignore[misc]
         given = False
