@@ -78,6 +78,6 @@ def test_misuse(monkeypatch):
 def test_a_column_works_out_each_word_once(monkeypatch):
     tagger, asked = model_for("%let x = stem(word)").tagger("x"), []
     tagger.tag(["ready"])
-    monkeypatch.setattr("grammarc.core.words._stemmer", lambda language: lambda text: asked.append(text) or text)
+    monkeypatch.setattr("grammarc.core.words._stemmer", lambda *_: lambda text: asked.append(text) or text)
     tagger.tag_many([["cats", "cats"]] * 10_000, threads=1)
     assert asked == ["cats"]

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cache, lru_cache
+from threading import get_ident
 from typing import Any
 
 from grammarc.core import extras, limits
 from grammarc.core.text import fold, nfc
+from grammarc.core.threads import cached_property
 
 UNKNOWN = "[UNK]"
 _LONGEST_LINK = 4
@@ -77,9 +79,9 @@ def lemma_languages() -> dict[str, str]:
     return {name: code for name, code in sorted(_CODES.items()) if code in codes} | {code: code for code in codes}
 
 
-@cache
-def _stemmer(language: str) -> Callable[[str], str]:
-    """Without its cache a stemmer keeps no state between words, so threads may share it."""
+@lru_cache(256)
+def _stemmer(language: str, thread: int) -> Callable[[str], str]:
+    """One for each thread, since a stemmer must not be called concurrently."""
     import Stemmer
 
     stem_word: Callable[[str], str] = Stemmer.Stemmer(stem_languages()[language], 0).stemWord
@@ -88,7 +90,7 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
 def stem(language: str, text: str) -> str:
     try:
-        return _stemmer(language)(text.lower()) or text.lower()  # Porter leaves nothing of `s`
+        return _stemmer(language, get_ident())(text.lower()) or text.lower()  # Porter leaves nothing of `s`
     except UnicodeError:
         return text
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from grammarc.core.errors import InputError
+from grammarc.core.threads import cached_property
 from grammarc.runtime import crf
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.features import Integers

@@ -1,7 +1,7 @@
 """A section's templates and their weights, checked and arranged as the feature kernels take them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from grammarc.core import limits
 from grammarc.core.conditions import FUNCTIONS, Value, step_of
+from grammarc.core.threads import cached_property
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions, Memo
 from grammarc.runtime.kernels import jit

@@ -1,9 +1,9 @@
 """The `grammar` section."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grammarc.core.errors import LimitError, NoParse
+from grammarc.core.threads import cached_property
 from grammarc.core.tree import Tree
 from grammarc.runtime import chart, derivations, failure
 from grammarc.runtime.batch import Batch

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grammarc.core.threads import cached_property
 from grammarc.runtime.kernels.chart import EMPTY, Links
 from grammarc.runtime.kernels.forest import Arcs
 from grammarc.runtime.stage import Field, Shared

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from grammarc.core import limits
 from grammarc.core.errors import InputError, LimitError
+from grammarc.core.threads import cached_property
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.chain import Chain, Trellis, backward, best_paths, forward
 from grammarc.runtime.kernels.lanes import LANES

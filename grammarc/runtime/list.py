@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import compress, count
 from typing import TYPE_CHECKING, Any
 
 from grammarc.core.conditions import WORD, Value
 from grammarc.core.text import comparable, fold
+from grammarc.core.threads import cached_property
 from grammarc.core.words import Vocabulary
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.tables import Tables

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, chain, pairwise, repeat
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from grammarc.core import limits
 from grammarc.core.sentence import Tokens
 from grammarc.core.text import comparable, fold
+from grammarc.core.threads import cached_property
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.features import Integers, numbered
 from grammarc.runtime.kernels import jit

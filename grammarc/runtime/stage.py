@@ -1,11 +1,11 @@
 """What every section that runs has in common."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from grammarc.core.fields import Captured
 from grammarc.core.numbers import number
 from grammarc.core.sentence import Tokens
+from grammarc.core.threads import cached_property
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.list import TABLES, List, Phrases
 from grammarc.runtime.tables import Tables

@@ -1,11 +1,10 @@
 """Finding where a section's terminals match a sentence."""
 
-from functools import cached_property
-
 import numpy as np
 
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import comparable, nfc
+from grammarc.core.threads import cached_property
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions
 from grammarc.runtime.kernels.chart import Edges

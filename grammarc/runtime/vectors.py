@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +11,7 @@ from grammarc.core import extras, limits
 from grammarc.core.errors import InputError
 from grammarc.core.kinds import KINDS
 from grammarc.core.text import listing
+from grammarc.core.threads import cached_property
 from grammarc.runtime.pipeline import Pipeline
 from grammarc.runtime.vectors_terms import Terms
 

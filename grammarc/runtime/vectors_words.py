@@ -42,7 +42,7 @@ def _split(documents: list[str]) -> tuple[list[str], Any, Any]:
     """The distinct chunks, the number of each chunk, and the documents' bounds among those."""
     began, own = time.perf_counter(), list(map(str.split, documents))
     distinct, chunks = numbered(chain.from_iterable(own))
-    jit.Budget.seconds -= time.perf_counter() - began  # this stands in for interpreting the kernel
+    jit.spend(time.perf_counter() - began)  # this stands in for interpreting the kernel
     return distinct, chunks, np.cumsum([0, *map(len, own)])
 
 
