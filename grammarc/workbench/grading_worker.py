@@ -1,7 +1,6 @@
 """The process that runs submissions, one after another. Jobs and answers are pickled on its standard streams."""
 
 import faulthandler
-import os
 import pickle
 import sys
 from collections.abc import Iterator
@@ -80,7 +79,7 @@ def serve() -> None:
 
 
 def _cap_memory() -> None:
-    if os.name == "posix":
+    if sys.platform != "win32":
         import resource
 
         with suppress(ValueError, OSError):  # the limit is lower already, or the system has no such limit
