@@ -1,6 +1,7 @@
 """Reading a file and all that it imports."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from grammarc.analysis.memo import Memo
 from grammarc.core import library, limits
 from grammarc.core.diagnostics import Diagnostic, Place, diagnostic, replacement
 from grammarc.core.errors import InputError
+from grammarc.core.files import relative
 from grammarc.core.terminals import Terminal
 from grammarc.core.text import near_matches, quote
 from grammarc.syntax import statements
@@ -125,7 +127,13 @@ def imported(statement: Statement) -> str | None:
 
 def beside(statement: Statement, written: str) -> str:
     """A path as written in a statement, which is relative to the statement's file."""
-    return str(Path(statement.path).parent / written.replace("\\", "/").replace("\0", ""))
+    return str(Path(statement.path).parent / system_name(written))
+
+
+def system_name(written: str) -> str:
+    """A path or glob as this system spells it. Under an ASCII locale, names are taken to be UTF-8."""
+    name = written.replace("\\", "/").replace("\0", "")
+    return os.fsdecode(name.encode("utf-8", "surrogatepass")) if sys.getfilesystemencoding() == "ascii" else name
 
 
 def missing(path: str, reason: str, asked_at: Place) -> Diagnostic:
@@ -136,7 +144,6 @@ def missing(path: str, reason: str, asked_at: Place) -> Diagnostic:
         meant = []
     fixes = []
     if meant and asked_at.source:
-        folder = os.path.relpath(file.parent, Path(asked_at.path).parent)
-        fixes.append(replacement(asked_at, quote(Path(folder, meant[0]).as_posix())))
+        fixes.append(replacement(asked_at, quote(relative(file.parent / meant[0], Path(asked_at.path).parent))))
     hint = f"did you mean {meant[0]}?" if meant else ""
     return diagnostic("missing-file", f"cannot read {path}: {reason.lower()}", asked_at, hint=hint, fixes=fixes)

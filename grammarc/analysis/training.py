@@ -7,7 +7,7 @@ from typing import Any
 
 from grammarc.analysis.scope import Scope
 from grammarc.analysis.section import Data, Section
-from grammarc.analysis.sources import beside, missing
+from grammarc.analysis.sources import beside, missing, system_name
 from grammarc.core import arcs, modelfile
 from grammarc.core.diagnostics import diagnostic
 from grammarc.core.errors import ModelFileError
@@ -84,7 +84,8 @@ def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
     paths = [path]
     if not Path(path).exists():
         folder = Path(statement.path).parent
-        paths = sorted(str(folder / found) for found in glob.glob(written.terminal.text, root_dir=folder))  # noqa: PTH207
+        found = glob.glob(system_name(written.terminal.text), root_dir=folder)  # noqa: PTH207
+        paths = [str(each) for each in sorted(map(folder.joinpath, found), key=Path.as_posix)]  # alike on any system
     if not (paths := [each for each in paths if Path(each).is_file()]):
         reason = "it is a folder; add /* for the files in it" if Path(path).is_dir() else "no such file"
         section.report(missing(path, reason, place))

@@ -16,7 +16,7 @@ from grammarc.compiler.context import Context, Progress, json_array
 from grammarc.core import library
 from grammarc.core.diagnostics import CompileError, diagnostic
 from grammarc.core.errors import InputError, LimitError, NotTrained
-from grammarc.core.files import PathLike
+from grammarc.core.files import PathLike, relative
 from grammarc.core.kinds import KINDS, code_for
 from grammarc.core.memory import collector_paused
 from grammarc.runtime.model import Model
@@ -135,4 +135,4 @@ def stored_path(path: str, root: str) -> str:
     """A file's path as the model compiled from `root` has it."""
     if library.name_of(path):
         return library.PREFIX + Path(path).name
-    return Path(os.path.relpath(path, Path(root).parent)).as_posix()
+    return relative(path, Path(root).parent)

@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing."""
+"""Naming files, and writing them so that a failure loses nothing."""
 
 import os
 from collections.abc import Iterator
@@ -9,6 +9,14 @@ from typing import BinaryIO
 from grammarc.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def relative(path: PathLike, folder: PathLike) -> str:
+    """With forward slashes on any system."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on Windows, they are on different drives
+        return Path(path).as_posix()
 
 
 @contextmanager
