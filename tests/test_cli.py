@@ -77,3 +77,30 @@ def test_a_closed_pipe_ends_quietly(files):
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_names_and_arguments_are_utf8_under_an_ascii_locale(cli, files, monkeypatch):
+    files({"größe.grm": "%import 'wörter.grm'\nS -> N 'wächst'", "wörter.grm": "N -> 'Bär'"})
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert cli("compile", "größe.grm").stderr == "wrote größe.grmc\n"
+    assert cli("parse", "größe.grmc", "Bär wächst").stdout == "(S (N Bär) wächst)\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ex", "plain,explain plain,export"),
+        ("check --format g", "plain,github"),
+        ("check --allow undefined-s", "plain,undefined-symbol"),
+        ("parse --tr", "plain,--trace"),
+        ("parse pe", "file,pe"),
+        ("test key.grm --against pe", "file,pe"),
+        ("test key.grm --against a.grm pe", "file,pe"),
+    ],
+)
+def test_completion(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_GRAMMARC_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"grammarc {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().stdout.split() == offered.split()

@@ -8,7 +8,9 @@ from importlib import import_module
 
 import click
 
+from grammarc.cli.options import version_option
 from grammarc.cli.output import show_diagnostics, show_error
+from grammarc.cli.utf8 import restart_if_ascii
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
 
@@ -26,19 +28,20 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="grammarc", message="%(prog)s %(version)s")
+@version_option
 def app() -> None:
     """Check, compile and run .grm files."""
 
 
 def main() -> None:
+    restart_if_ascii()
     # Starting the linear algebra library's threads takes longer than a small job, and nothing here gains by them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.stdout is None:
         sys.exit("error: standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     gc.freeze()
     gc.set_threshold(50_000)  # at its usual pace the collector takes a tenth of a small job
     try:

@@ -3,7 +3,7 @@
 import click
 
 from grammarc.cli.options import open_model, source_options, wrong_call
-from grammarc.cli.parse import decoded, show_report, words_of
+from grammarc.cli.parse import show_report, words_of
 
 
 @click.command()
@@ -25,7 +25,7 @@ def explain(
     opened = open_model(model, encoding, allow)
     with wrong_call():
         inputs = explaining.job_for(opened, section).plan(())[1]
-    words = words_of(inputs, decoded(sentence))
+    words = words_of(inputs, sentence)
     if raw and isinstance(words, str):
         words = opened.tokenizer.record(words)
     show_report(explaining.explain(opened, words, section=section), form)

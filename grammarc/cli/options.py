@@ -21,11 +21,20 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 section_option = click.option("--section", metavar="NAME", help="Which section, where there are several.")
+version_option = click.version_option(package_name="grammarc", message="%(prog)s %(version)s")
+
+
+def _codes(context: click.Context, option: click.Parameter, begun: str) -> list[str]:
+    from grammarc.analysis.allow import ALLOWABLE
+
+    return [code for code in ALLOWABLE if code.startswith(begun)]
 
 
 def source_options(command: F) -> F:
     encoding = click.option("--encoding", default="utf-8", show_default=True, help="The encoding of the files.")
-    allow = click.option("--allow", multiple=True, metavar="CODE", help="Silence a diagnostic. May be repeated.")
+    allow = click.option(
+        "--allow", multiple=True, metavar="CODE", shell_complete=_codes, help="Silence a diagnostic. May be repeated."
+    )
     return encoding(allow(command))
 
 

@@ -65,12 +65,12 @@ def parse(
         raise click.UsageError("--parser and --format are for --trace")
     opened = open_model(model, encoding, allow)
     if trace:
-        lines = filter(str.strip, _lines(encoding)) if sentence is None else [decoded(sentence)]
+        lines = filter(str.strip, _lines(encoding)) if sentence is None else [sentence]
         sys.exit(int(not _trace(opened, lines, section, strategy, every, form)))
     with wrong_call():
         parser = opened.parser(section)
     piped, failed = sentence is None, False
-    for number, line in enumerate(_lines(encoding) if sentence is None else [decoded(sentence)], 1):
+    for number, line in enumerate(_lines(encoding) if sentence is None else [sentence], 1):
         shown = 0
         try:
             if piped and not line.strip() and not parser.accepts(""):
@@ -129,11 +129,6 @@ def _lines(encoding: str) -> Iterator[str]:
         yield from (line.removeprefix("\ufeff") for line in sys.stdin)
     except (LookupError, UnicodeError):
         raise InputError(f"standard input cannot be read as {encoding}") from None
-
-
-def decoded(argument: str) -> str:
-    """Arguments are UTF-8 even where the locale says ASCII."""
-    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 def words_of(inputs: list[str], line: str) -> SentenceLike:

@@ -45,7 +45,13 @@ class _Command(click.Command):
 @click.command(cls=_Command)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", help="Whom the report is for.")
-@click.option("--against", metavar="FILE...", multiple=True, help="Run the tests on these files instead.")
+@click.option(
+    "--against",
+    metavar="FILE...",
+    type=click.Path(readable=False),
+    multiple=True,
+    help="Run the tests on these files instead.",
+)
 @click.option(
     "--time-limit",
     metavar="SECONDS",

@@ -4,15 +4,16 @@ import gc
 
 import click
 
-from grammarc.cli.options import source_options
+from grammarc.cli.options import source_options, version_option
+from grammarc.cli.utf8 import restart_if_ascii
 from grammarc.core.errors import InputError
 
 
 @click.command()
 @click.option("--stdio", is_flag=True, expose_value=False, help="Talk over standard input and output, as always.")
-@click.version_option(package_name="grammarc")
+@version_option
 @source_options
-def main(encoding: str, allow: list[str]) -> None:
+def serve(encoding: str, allow: list[str]) -> None:
     """The language server for .grm files. An editor starts it."""
     from grammarc.ide.workspace import Workspace
     from grammarc_lsp.features import server_for
@@ -28,6 +29,11 @@ def main(encoding: str, allow: list[str]) -> None:
         server.start_io()
     finally:
         server.live.stop()
+
+
+def main() -> None:
+    restart_if_ascii()
+    serve(prog_name="grammarc-lsp")
 
 
 if __name__ == "__main__":
