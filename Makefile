@@ -1,8 +1,9 @@
 PYTHON ?= python3
+PYTHONS ?= $(PYTHON)
 BUILD ?= build
 BIN := .venv/bin
 
-.PHONY: demo english test lint bench vsix test-editors
+.PHONY: demo english test lint bench vsix test-editors test-install
 
 demo: .venv/installed
 	$(BIN)/grammarc compile examples/flights.grm -o $(BUILD)/flights.grmc
@@ -23,6 +24,7 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 bench: .venv/installed
@@ -38,6 +40,11 @@ vsix:
 test-editors: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[editor-tests]"
 	BUILD=$(BUILD) $(BIN)/pytest -q -rs editors/tests
+
+# The last commit, installed into clean environments of each of PYTHONS. ONLY picks tests by name.
+test-install: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[install-tests]"
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest -q -rs -k "$(ONLY)" tests/install
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
