@@ -9,9 +9,12 @@ import pickle
 import random
 import sys
 import threading
+import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
+from itertools import cycle
 
 import grammarc
 from grammarc.runtime.kernels import jit
@@ -98,7 +101,7 @@ def fork_after_threads(models):
 
 
 def fork_during_threads(models):
-    """Each task gets its own fork, while other threads build indexes, load kernels and run batches."""
+    """Several forks, while other threads build indexes, load kernels and run batches."""
     # Python cannot fork safely in the middle of an import, so a copy of the models has the modules loaded first.
     jit.Budget.seconds = float("inf")
     answers(pickle.loads(pickle.dumps(models)), -1, count=2)
@@ -109,18 +112,20 @@ def fork_during_threads(models):
         while not done.is_set():
             answers(models, task := task - 4, count=210, threads=2)
 
-    with ThreadPoolExecutor(2) as busy:
+    with ThreadPoolExecutor(2) as busy, ExitStack() as pools:
         running = [busy.submit(keep_busy, task) for task in range(2)]
         try:
-            found = []
-            for task in TASKS:
-                with multiprocessing.get_context("fork").Pool(1, _inherit, [models]) as pool:
-                    found.append(pool.apply_async(_inherited_answers, [task]).get(timeout=300))
+            while "numba" not in sys.modules and not running[0].done():  # its import has not begun
+                time.sleep(0.001)
+            forked = []
+            for _ in range(4):
+                forked.append(pools.enter_context(multiprocessing.get_context("fork").Pool(1, _inherit, [models])))
+                time.sleep(0.05)
         finally:
             done.set()
         for each in running:
             each.result()
-    return found
+        return [pool.apply_async(_inherited_answers, [task]).get(300) for task, pool in zip(TASKS, cycle(forked))]
 
 
 _inherited = []
