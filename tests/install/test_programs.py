@@ -42,7 +42,7 @@ def venv(request, outside, clone, dist):
     (wheel,) = dist.glob("*.whl")
     if source == "git":
         run(python, "-m", "venv", venv)
-        run(venv / "bin/pip", "install", "--quiet", f"grammarc[lemma,vectors] @ git+{clone.as_uri()}")
+        run(venv / "bin/pip", "install", "--quiet", f"git+{clone.as_uri()}")
     else:
         uv("venv", "--python", shutil.which(python), venv)
         # Copies, since links would share their permissions with uv's cache.
@@ -50,7 +50,7 @@ def venv(request, outside, clone, dist):
         if source == "oldest":
             wanted = ["-r", clone / "pyproject.toml", "--extra", "lemma", "--extra", "vectors"]
             uv(*install, "--resolution", "lowest-direct", "--only-binary", ":all:", *wanted)
-        uv(*install, wheel)
+        uv(*install, f"{wheel}[lemma,vectors]")
     (venv / "home").mkdir()
     run("chmod", "-R", "a+rX,a-w", venv)
     yield venv
@@ -96,8 +96,8 @@ def test_english(user):
     (user.folder / "café.txt").write_text("The café can’t open.", "utf-8")
     user.run("grammarc", "run", "english.grm", "café.txt", "-o", "café.jsonl")
     assert "The café" in (user.folder / "café.jsonl").read_text("utf-8")
-    found = user.run("grammarc", "run", "english.grm", "--to", "tagged", given="The café can’t open.")
-    assert found == "The/DT café/NN ca/MD n’t/RB open/VB ./.\n"
+    found = user.run("grammarc", "run", "english.grm", "--to", "tagged", given="The café isn’t new.")
+    assert found == "The/DT café/NN is/VBZ n’t/RB new/JJ ./.\n"
 
 
 def test_the_library_finds_an_import_by_its_utf8_name(user):
@@ -107,7 +107,7 @@ def test_the_library_finds_an_import_by_its_utf8_name(user):
 
 def test_every_kind_trains_and_runs_with_no_cache(user, clone):
     if not any(user.venv.glob("lib/*/site-packages/sklearn")):
-        pytest.skip("the wheel is installed without extras")
+        pytest.skip("this install has no extras")
     (user.folder / "lemma.grm").write_text("%let base = lemma(word)\n", "utf-8")
     assert user.run("grammarc", "run", "lemma.grm", "--to", "conll", given="mice").split() == ["mice", "mouse"]
     user.run("grammarc", "compile", clone / "tests/formats/1.grm", "-o", "trained.grmc")
