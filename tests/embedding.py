@@ -125,7 +125,7 @@ def fork_during_threads(models):
             done.set()
         for each in running:
             each.result()
-        return [pool.apply_async(_inherited_answers, [task]).get(300) for task, pool in zip(TASKS, cycle(forked))]
+        return [pool.apply_async(_inherited_answers, [task]).get(180) for task, pool in zip(TASKS, cycle(forked))]
 
 
 _inherited = []

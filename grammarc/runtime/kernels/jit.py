@@ -117,12 +117,14 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 @cache
 def _prepare() -> None:
+    from numba import typeof
     from numba.core import event
     from numba.core.compiler_lock import global_compiler_lock
 
     import grammarc.runtime.kernels.lanes_native  # noqa: F401
 
     _locks.append(global_compiler_lock)
+    typeof(bytearray())  # this imports a module, which a kernel's first call would do under neither lock
 
     class Notice(event.Listener):  # type: ignore[misc]
         given = False
