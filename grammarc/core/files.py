@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing."""
+"""Naming files, and writing them so that a failure loses nothing."""
 
 import os
 from collections.abc import Iterator
@@ -10,6 +10,14 @@ from grammarc.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 DRAFTS = f".{'?' * 12}.grammarc"  # matches what `replacing` leaves behind if its process is killed
+
+
+def relative(path: PathLike, folder: PathLike) -> str:
+    """With forward slashes on any system."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on Windows, they are on different drives
+        return Path(path).as_posix()
 
 
 @contextmanager

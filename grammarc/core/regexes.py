@@ -6,13 +6,16 @@ search runs here, but tries each part of the regex at each place only once. `re`
 
 import re
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from grammarc.core import limits
+from grammarc.core.threads import at_fork, cached_property
 
 _SHORT = 12  # characters, which leave too few ways to backtrack to matter
 _TRIES = 1_000_000  # that `re` may be left to make
@@ -21,12 +24,22 @@ _BACK_REFERENCE = re.compile(r"\\[1-9]|\(\?P=|\(\?\(")
 _SPAN = re.compile(".*", re.DOTALL)
 _ACCEPT = 0
 _FORK, _BEGIN_ROUND, _END_ROUND = range(3)  # the steps that match nothing
+# Two threads that set and restore the process's warning filters at once would leave all warnings off.
+_filters = threading.Lock()
+at_fork(before=_filters.acquire, after_in_parent=_filters.release, after_in_child=_filters.release)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without the warnings that `re` gives of syntax that a later Python may read differently."""
+    with _filters, warnings.catch_warnings(action="ignore"):
+        yield
 
 
 @lru_cache(maxsize=1024)
 def bounded(pattern: re.Pattern[str]) -> "Regex":
     """One that finds the same spans. Back-references, and what is inside look-arounds, may still take long."""
-    with warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
+    with quietly():
         parsed = _parser.parse(pattern.pattern, pattern.flags)
     degree = _degree(parsed)
     if degree < 2 or _BACK_REFERENCE.search(pattern.pattern):

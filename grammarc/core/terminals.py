@@ -1,10 +1,9 @@
 """What a rule can ask of the input."""
 
 import re
-import warnings
 from typing import Literal, NamedTuple
 
-from grammarc.core.regexes import bounded
+from grammarc.core.regexes import bounded, quietly
 from grammarc.core.text import fold, quote
 
 _TAG_PART = re.compile(r"\\.|[$#]|\s")
@@ -37,7 +36,7 @@ class Terminal(NamedTuple):
     def regex(self) -> re.Pattern[str]:
         """The expression that a `regex` terminal's word, or a `tag` terminal's tag, must match whole."""
         pattern = _TAG_PART.sub(_tag_part, self.text) if self.kind == "tag" else self.text
-        with warnings.catch_warnings(action="ignore"):  # of syntax that a later Python may read differently
+        with quietly():
             return re.compile(pattern, re.IGNORECASE if self.any_case else 0)
 
     def matches(self, text: str) -> bool:

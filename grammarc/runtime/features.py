@@ -1,6 +1,5 @@
 """A section's templates and their weights, checked and arranged as the feature kernels take them."""
 
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from grammarc.core import limits
 from grammarc.core.conditions import Value
+from grammarc.core.threads import cached_property
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions
 from grammarc.runtime.hashes import ValueHashes, hashed, is_piece
