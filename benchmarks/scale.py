@@ -131,10 +131,14 @@ def training(folder: Path) -> Iterator[Growth]:
         yield _compiling(f"Train `{name}`", sources(text))
 
 
-def _rule_files(size: int) -> dict[str, str]:
-    """Files of so many lines, each written as a person would."""
-    chance, rows = random.Random(0), [row for rows in _french() for row in rows if row[0].isalpha()]
-    words = list(islice(dict(row[:2] for row in rows).items(), size))
+def _rule_files(sentences: list[list[tuple[str, ...]]]) -> list[dict[str, str]]:
+    words = {word: tag for rows in sentences for word, tag, *_ in rows if word.isalpha() and tag.isalpha()}
+    return [_files_of(list(islice(words.items(), size))) for size in SIZES]
+
+
+def _files_of(words: list[tuple[str, str]]) -> dict[str, str]:
+    """A file of each kind, with a line for each word."""
+    chance, size = random.Random(0), len(words)
     tags = sorted({tag for _, tag in words})
 
     def tag() -> str:
@@ -151,7 +155,7 @@ def _rule_files(size: int) -> dict[str, str]:
         ],
         "lexicon": ["lexicon tag:", *(f"{quote(word)} -> {own}" for word, own in words)],
         "list": ["chunk found:", "X: {@names}", "list names:", *(quote(word) for word, _ in words)],
-        "brill": ["brill tag:", *(f"{tag()} -> X if word = {quote(word)} and tag[-1] = {tag()}" for word, _ in words)],
+        "brill": ["brill tag:", *(f"{tag()} -> NEW if word = {quote(word)} and tag[-1] = {tag()}" for word, _ in words)],
         "chunk": ["chunk found:", *(f"{tag()}P: {{<{tag()}>? {quote(word)} <{tag()}>+}}" for word, _ in words[::10])],
         "hmm": ["hmm tag:", *(f"{own} -> {tag()} [1]" for own in tags), *(f"{own} -> {quote(w)}" for w, own in words)],
         "test": ["S -> .+", "test main:", *(f"accept {quote(word)}" for word, _ in words)],
@@ -172,7 +176,7 @@ def _typed(source: Path) -> Run:
 
 @benchmark(needs=corpora.UNIVERSAL)
 def checking(folder: Path) -> Iterator[Growth]:
-    files = list(map(_rule_files, SIZES))
+    files = _rule_files(_french())
     for kind in files[0]:
         sources = [_written(folder / f"{size}.grm", each[kind]) for size, each in zip(SIZES, files)]
         library = [_called(lambda: grammarc.check(path)) for path in sources]
@@ -190,7 +194,7 @@ def _tool(name: str, call: Callable[[int], Any], arguments: Callable[[int], list
 
 @benchmark(needs=corpora.UNIVERSAL)
 def tools(folder: Path) -> Iterator[Growth]:
-    files, sentences = list(map(_rule_files, SIZES)), _french()
+    files = _rule_files(sentences := _french())
     rules, tests = (
         [_written(folder / f"{kind}{size}.grm", each[kind]) for size, each in zip(SIZES, files)]
         for kind in ("grammar", "test")

@@ -10,7 +10,7 @@ _NEEDS = corpora.UNIVERSAL
 
 
 def _finnish() -> list[corpora.Tagged]:
-    return [corpora.universal(f"fi-universal-ch-{part}", 1, 4) for part in ("train", "test-official")]
+    return [corpora.universal(f"fi-universal-ch-{part}", 1, 4) for part in ("train", "test")]
 
 
 def _swedish() -> list[corpora.Tagged]:

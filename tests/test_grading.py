@@ -20,7 +20,7 @@ SUBMISSIONS = {
     "syntax.grm": "S -> 'a",
     "binary.grm": bytes(range(256)),
     "empty.grm": "",
-    "slow.grm": f"{GOOD}S -> /(a+)+b/",
+    "slow.grm": f"{GOOD}S -> /(a+)+\\1b/",
     "import.grm": "%import 'key.grm'",
     "library.grm": f"%import english\n{GOOD}",
     "file.grm": f"{GOOD}list x:\n%file 'secret.txt'",

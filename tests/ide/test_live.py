@@ -37,7 +37,7 @@ async def _tested(text, meanwhile=lambda workspace, tests: None):
 @pytest.mark.asyncio
 async def test_endless_tests_are_stopped(files, monkeypatch):
     monkeypatch.setattr(limits, "LIVE_SECONDS", 1)
-    (found,), _ = await _tested(f"S -> /(c+)+d/\ntest main:\n  accept '{'c' * 60}'\n")
+    (found,), _ = await _tested(f"S -> /(c+)+\\1d/\ntest main:\n  accept '{'c' * 60}'\n")
     assert (found.code, found.line) == ("tests-not-run", 2)
     assert "stopped after 1 seconds" in found.message
 
