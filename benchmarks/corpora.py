@@ -54,6 +54,8 @@ def floresta() -> list[nltk.Tree]:
             tree = nltk.Tree("ROOT", [nltk.Tree.fromstring(block)])
             if all(len(node) == 1 or (node and str not in map(type, node)) for node in tree.subtrees()):
                 trees.append(tree)
+                for phrase in tree.subtrees(lambda node: node.height() > 2):
+                    phrase.set_label(phrase.label().upper().replace("_", "X"))  # some are also the names of tags
     return trees
 
 

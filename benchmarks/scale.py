@@ -155,7 +155,10 @@ def _files_of(words: list[tuple[str, str]]) -> dict[str, str]:
         ],
         "lexicon": ["lexicon tag:", *(f"{quote(word)} -> {own}" for word, own in words)],
         "list": ["chunk found:", "X: {@names}", "list names:", *(quote(word) for word, _ in words)],
-        "brill": ["brill tag:", *(f"{tag()} -> NEW if word = {quote(word)} and tag[-1] = {tag()}" for word, _ in words)],
+        "brill": [
+            "brill tag:",
+            *(f"{tag()} -> NEW if word = {quote(word)} and tag[-1] = {tag()}" for word, _ in words),
+        ],
         "chunk": ["chunk found:", *(f"{tag()}P: {{<{tag()}>? {quote(word)} <{tag()}>+}}" for word, _ in words[::10])],
         "hmm": ["hmm tag:", *(f"{own} -> {tag()} [1]" for own in tags), *(f"{own} -> {quote(w)}" for w, own in words)],
         "test": ["S -> .+", "test main:", *(f"accept {quote(word)}" for word, _ in words)],

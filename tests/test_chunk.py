@@ -107,7 +107,9 @@ def test_random_cascades_agree_with_nltk(cascade, loop, sentences):
 
 
 @needs_data
-@pytest.mark.parametrize("path", sorted(NLTK_DATA.glob("grammars/spanish_grammars/*.regexp")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted(NLTK_DATA.glob("grammars/spanish_grammars/*.regexp")), ids=lambda path: path.name
+)
 @given(st.lists(st.sampled_from(["da0", "ncms", "aq0", "vmi", "sps00", "Fc", "pp3"]), min_size=1))
 def test_classroom_rules_work_under_a_header(path, tags):
     rules, sentence = path.read_text("utf-8"), [("w", tag) for tag in tags]

@@ -27,7 +27,9 @@ class Segmenter:
 
     def record(self, text, origin=0):
         found = list(re.finditer(r"\.|[^\s.]+", text))
-        return Sentence({"word": [word[0] for word in found]}, text, [word.span() for word in found], origin)
+        return Sentence(
+            {"word": [word[0] for word in found]}, text, [at for word in found for at in word.span()], origin
+        )
 
     def sentences(self, text, origin=0):
         cuts = [0, *(cut.end() for cut in re.finditer(r"\.(?=\s*[A-Z])|\n\s*\n", text)), len(text)]

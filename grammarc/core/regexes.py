@@ -81,7 +81,7 @@ class _Bounded:
         return self._first(text, [start], start, end)
 
     def search(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        if self._is_quick(start, end := min(end, len(text))):
+        if len(text) <= self._longest or self._is_quick(start, end := min(end, len(text))):
             return self._pattern.search(text, start, end)
         return self._first(text, range(start, end + 1), start, end)
 

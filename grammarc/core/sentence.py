@@ -1,6 +1,8 @@
 """A sentence is a table: a row for each token, a named column for each annotation."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from operator import add
 from typing import Any, NamedTuple
 
 from grammarc.core import arc_drawing, arcs, iob, markup
@@ -17,32 +19,32 @@ class Tokens(NamedTuple):
 
     words: list[str]
     source: str | None = None  # holds the sentence, and perhaps more
-    bounds: Sequence[tuple[int, int]] = ()  # each token's start and end in `source`
+    edges: Sequence[int] = ()  # [2 · token] its start and end in `source`
     origin: int = 0  # where `source` starts in the whole input
 
     def slice(self, start: int, end: int) -> str:
         """The text of a run of tokens, as it was written."""
         if self.source is None or start >= end:
             return " ".join(self.words[start:end])
-        return self.source[self.bounds[start][0] : self.bounds[end - 1][1]]
+        return self.source[self.edges[2 * start] : self.edges[2 * end - 1]]
 
     def offsets(self, token: int) -> tuple[int, int]:
         """In the input, or else in the words joined by spaces."""
         if self.source is None:
             end = len(self.slice(0, token + 1))
             return end - len(self.words[token]), end
-        return self.origin + self.bounds[token][0], self.origin + self.bounds[token][1]
+        return self.origin + self.edges[2 * token], self.origin + self.edges[2 * token + 1]
 
 
 class Sentence:
-    """`sentence["tag"]` is a column. `source`, `bounds` and `origin` are as in Tokens."""
+    """`sentence["tag"]` is a column. `source`, `edges` and `origin` are as in Tokens."""
 
     __slots__ = (
-        "bounds",
         "captures",
         "chunks",
         "columns",
         "confidence",
+        "edges",
         "fields",
         "notes",
         "origin",
@@ -54,11 +56,11 @@ class Sentence:
         self,
         columns: dict[str, list[str]],
         source: str | None = None,
-        bounds: Sequence[tuple[int, int]] = (),
+        edges: Sequence[int] = (),
         origin: int = 0,
     ) -> None:
         self.columns = columns
-        self.source, self.bounds, self.origin = source, bounds, origin
+        self.source, self.edges, self.origin = source, edges, origin
         self.chunks: dict[str, list[Span]] = {}  # by section
         self.trees: dict[str, Tree | None] = {}  # by section
         self.captures: dict[str, list[Captured]] = {}  # by section
@@ -77,7 +79,7 @@ class Sentence:
 
     @property
     def tokens(self) -> Tokens:
-        return Tokens(self.columns["word"], self.source, self.bounds, self.origin)
+        return Tokens(self.columns["word"], self.source, self.edges, self.origin)
 
     @property
     def text(self) -> str:
@@ -87,7 +89,8 @@ class Sentence:
     def offsets(self) -> list[tuple[int, int]]:
         """Each token's start and end in the input, or else in the words joined by spaces."""
         if self.source is not None:
-            return [(self.origin + start, self.origin + end) for start, end in self.bounds]
+            edges = map(add, self.edges, repeat(self.origin))
+            return list(zip(edges, edges))
         offsets, start = [], 0
         for word in self.columns["word"]:
             offsets.append((start, start + len(word)))
@@ -197,7 +200,7 @@ def as_sentence(given: SentenceLike) -> Sentence:
     """A new Sentence from any of the forms in which callers may give one."""
     columns: dict[str, Any]
     if isinstance(given, Sentence):
-        copy = Sentence(_checked(given.columns), given.source, given.bounds, given.origin)
+        copy = Sentence(_checked(given.columns), given.source, given.edges, given.origin)
         copy.notes, copy.trees = given.notes, given.trees.copy()
         return copy
     if isinstance(given, str):

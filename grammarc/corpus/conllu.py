@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 
 from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.text import plural, printable
@@ -102,7 +101,7 @@ def _misc(sentence: Sentence, layout: Layout) -> list[str]:
     """The last column, which also takes the spacing of raw text and the columns that have no place of their own."""
     added = {name: column(sentence, name) for name in layout.columns or sentence.columns if name not in COLUMNS}
     if sentence.source is not None:
-        joined = ["No" if left[1] == right[0] else BLANK for left, right in pairwise(sentence.bounds)]
+        joined = ["No" if end == start else BLANK for end, start in zip(sentence.edges[1::2], sentence.edges[2::2])]
         added["SpaceAfter"] = [*joined, BLANK]
     misc = list(sentence.columns.get("misc", [BLANK] * len(sentence)))
     for name, cells in added.items():

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeVar
 
 from grammarc.core.errors import InputError
@@ -109,7 +110,7 @@ def _place(sentence: Sentence, text: str, offsets: list[Any]) -> None:
         origin = offsets[0][0] if offsets else 0
         bounds = [(start - origin, end - origin) for start, end in offsets]
         if all(0 <= start <= end <= len(text) for start, end in bounds):
-            sentence.source, sentence.bounds, sentence.origin = text, bounds, origin
+            sentence.source, sentence.edges, sentence.origin = text, list(chain.from_iterable(bounds)), origin
             return
     raise InputError("`offsets` must give each word's start and end, and fit `text`")
 

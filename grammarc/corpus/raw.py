@@ -40,7 +40,7 @@ def read_text(source: Source) -> Batches:
 
 
 def _start(sentence: Sentence) -> int:
-    return sentence.origin + sentence.bounds[0][0]
+    return sentence.origin + sentence.edges[0]
 
 
 def _settled(batch: list[Sentence], text: str, origin: int) -> int:

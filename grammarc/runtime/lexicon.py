@@ -50,8 +50,13 @@ class Section(Stage):
         entries = self.entries(batch, runs)
         tags = batch[self.name] if overrides else [BLANK] * batch.size
         earlier = batch.get(hidden, tags) if overrides else tags
-        for name, new, old in ((self.name, self._tags, tags), (hidden, self._candidates, earlier)):
-            batch[name] = [kept if entry == self._unmatched else new[entry] for entry, kept in zip(entries, old)]
+        batch[self.name] = self._chosen(entries, self._tags, tags)
+        batch.promise(hidden, lambda _: self._chosen(entries, self._candidates, earlier))
+
+    def _chosen(self, entries: list[int], new: list[str], old: list[str]) -> list[str]:
+        if self._unmatched not in entries:
+            return list(map(new.__getitem__, entries))
+        return [kept if entry == self._unmatched else new[entry] for entry, kept in zip(entries, old)]
 
     def entries(self, batch: Batch, runs: list[tuple[int, int, int]] | None = None) -> list[int]:
         """The entry that each token takes, or the number of entries. `runs` are the phrases' matches, if known."""

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence
@@ -13,7 +14,7 @@ from grammarc.runtime.tokenizer_rules import RuleSet, Token, TokenRule
 
 __all__ = ["TokenRule", "Tokenizer"]
 
-_CHUNK = re.compile(r"[^\s\u200b\ufeff]+")
+_SPACED_CHUNK = re.compile(r"[\s\u200b\ufeff]*[^\s\u200b\ufeff]*")  # the last match has no chunk
 BLANK_LINE = re.compile(r"[\n\r\u2029](?:(?<=\u2029)|(?>(?:(?<=\r)\n)?)(?>(?:[^\S\n\r]|[\u200b\ufeff])*)[\n\r])")
 STOPS = ".!?…‼⁇⁈⁉‽" + FIRM_STOPS
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
@@ -21,21 +22,21 @@ _CACHED_CHUNKS = 100_000
 _LONGEST_CACHED = 64
 _MOST_TOKENS_CACHED = 6  # more is usually a clause in a script without spaces, which does not recur
 
-_Bounds = list[tuple[int, int]]
+# A chunk's words, the steps from each edge of a word to the next, and which of the words are stops.
+_Cut = tuple[tuple[str, ...], tuple[int, ...], tuple[int, ...]]
+_NOTHING: _Cut = (), (), ()
 
 
 class Tokenizer:
     """The default segmentation as changed by rules, of which the later beats the earlier."""
 
-    __slots__ = ("_cache", "_rule_set", "_rules", "unbroken")
+    __slots__ = ("_cache", "_rules", "unbroken")
 
     def __init__(self, rules: Sequence[TokenRule] = (), unbroken: Iterable[str] = ()) -> None:
         """No sentence ends within an `unbroken` text: a word, a stop and the next word, case-folded and spaced."""
         self.unbroken = frozenset(unbroken)
         self._rules = tuple(TokenRule(*rule[:4], tuple(rule[4])) for rule in rules)
-        self._rule_set = RuleSet(self._rules) if rules else None
-        # Threads share this without a lock: each use is one dict operation, and an entry depends only on its key.
-        self._cache: dict[str, tuple[Token, ...]] = {}
+        self._cache = _Cuts(RuleSet(self._rules) if rules else None)
 
     @property
     def rules(self) -> tuple[TokenRule, ...]:
@@ -50,65 +51,72 @@ class Tokenizer:
         sentences = []
         start = 0
         for end in [*map(re.Match.end, BLANK_LINE.finditer(text)), len(text)]:
-            words, bounds, stops = self._scan(text, start, end)
+            words, edges, stops = self._scan(text, start, end)
             first = 0
-            for last in sentence_ends(words, bounds, stops):
+            for last in sentence_ends(words, edges, stops):
                 if self.unbroken and fold(comparable(" ".join(words[last - 2 : last + 1]))) in self.unbroken:
                     continue
-                sentences.append(Sentence({"word": words[first:last]}, text, bounds[first:last], origin))
+                sentences.append(Sentence({"word": words[first:last]}, text, edges[2 * first : 2 * last], origin))
                 first = last
             start = end
         return sentences
 
     def record(self, text: str, origin: int = 0) -> Sentence:
         """All the words of the text as one sentence."""
-        words, bounds, _ = self._scan(text, 0, len(text))
-        return Sentence({"word": words}, text, bounds, origin)
+        words, edges, _ = self._scan(text, 0, len(text))
+        return Sentence({"word": words}, text, edges, origin)
 
     def cut(self, text: str) -> list[str]:
         return self._scan(text, 0, len(text))[0]
 
-    def _scan(self, text: str, start: int, end: int) -> tuple[list[str], _Bounds, list[int]]:
-        """The words of a stretch of text, their bounds, and the indices of those that may end a sentence."""
+    def _scan(self, text: str, start: int, end: int) -> tuple[list[str], Sequence[int], list[int]]:
+        """The words of a stretch of text, each one's start and end, and the indices of those that are stops."""
         words: list[str] = []
-        bounds: _Bounds = []
-        stops: list[int] = []
-        cached = self._cache.get
-        for match in _CHUNK.finditer(text, start, end):
-            chunk = match[0]
-            tokens = cached(chunk)
-            if tokens is None:
-                tokens = self._cut_chunk(chunk)
-            if not tokens:
-                words.append(chunk)
-                bounds.append(match.span())
-                continue
-            offset = match.start()
-            for word, left, right in tokens:
-                if word[0] in STOPS and is_stop(word):
-                    stops.append(len(words))
+        steps, stops = [start], []
+        for own, own_steps, own_stops in map(self._cache.__getitem__, _SPACED_CHUNK.findall(text, start, end)):
+            if own_stops:
+                stops += [len(words) + stop for stop in own_stops]
+            words += own
+            steps += own_steps
+        return words, array("q", list(accumulate(steps)))[1:], stops
+
+
+class _Cuts(dict[str, _Cut]):
+    """Cuts a chunk with the white space before it. A chunk that it has seen runs no Python code.
+
+    Threads share it without a lock: each use is one dict operation, and an entry depends only on its key.
+    """
+
+    def __init__(self, rule_set: RuleSet | None) -> None:
+        self._rule_set = rule_set
+
+    def __missing__(self, spaced: str) -> _Cut:
+        chunk = spaced.replace("\u200b", " ").replace("\ufeff", " ").lstrip()
+        gap, cut = len(spaced) - len(chunk), _NOTHING
+        if chunk.isalnum() and chunk.isascii() and not (self._rule_set and self._rule_set.may_cut(chunk)):
+            cut = (chunk,), (gap, len(chunk)), ()
+        elif chunk:
+            steps: list[int] = []
+            words, stops, done = [], [], -gap
+            for number, (word, start, end) in enumerate(self._tokens(chunk)):
                 words.append(word)
-                bounds.append((offset + left, offset + right))
-        return words, bounds, stops
+                steps += start - done, end - start
+                done = end
+                if word[0] in STOPS and is_stop(word):
+                    stops.append(number)
+            cut = tuple(words), tuple(steps), tuple(stops)
+        if len(spaced) <= _LONGEST_CACHED and len(cut[0]) <= _MOST_TOKENS_CACHED:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[spaced] = cut
+        return cut
 
-    def _cut_chunk(self, chunk: str) -> tuple[Token, ...]:
-        """The tokens of a chunk, or none in the usual case that it is one word as it stands."""
-        is_plain = chunk.isascii() and chunk.isalnum() and not (self._rule_set and self._rule_set.may_cut(chunk))
-        tokens = () if is_plain else self._tokens(chunk)
-        if len(chunk) <= _LONGEST_CACHED and len(tokens) <= _MOST_TOKENS_CACHED:
-            if len(self._cache) >= _CACHED_CHUNKS:
-                self._cache.clear()
-            self._cache[chunk] = tokens
-        return tokens
-
-    def _tokens(self, chunk: str) -> tuple[Token, ...]:
+    def _tokens(self, chunk: str) -> list[Token]:
         shape, places = shape_of(chunk)
         cuts = default_cuts(shape, places)
         if self._rule_set:
-            tokens = tuple(self._rule_set.apply(chunk, places, cuts))
-        else:
-            tokens = tuple([(chunk[start:end], start, end) for start, end in pairwise(cuts)])
-        return () if len(tokens) == 1 and tokens[0][0] == chunk and chunk[0] not in STOPS else tokens
+            return self._rule_set.apply(chunk, places, cuts)
+        return [(chunk[start:end], start, end) for start, end in pairwise(cuts)]
 
 
 def is_stop(word: str) -> bool:
@@ -123,23 +131,23 @@ def _closes(word: str, touches: bool, alone: bool) -> bool:
     return category == "Pe" or (category == "Pf" and (touches or alone)) or (category == "Pi" and touches and alone)
 
 
-def sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[int]:
+def sentence_ends(words: list[str], edges: Sequence[int], stops: Iterable[int]) -> list[int]:
     """The index after each sentence of a paragraph."""
     ends: list[int] = []
-    count, end = len(words), 0
+    size, end = len(words), 0
     for stop in stops:
         if stop < end:
             continue
         end, closed = stop + 1, False
-        while end < count and not words[end].isalnum():
-            touches = bounds[end - 1][1] == bounds[end][0]
-            alone = end + 1 == count or bounds[end][1] < bounds[end + 1][0]
+        while end < size and not words[end].isalnum():
+            touches = edges[2 * end - 1] == edges[2 * end]
+            alone = end + 1 == size or edges[2 * end + 1] < edges[2 * end + 2]
             if _closes(words[end], touches, alone):
                 closed = True
             elif not is_stop(words[end]):
                 break
             end += 1
-        if end == count:
+        if end == size:
             break
         mark, following = words[stop], words[end][0]
         if following in ",;:，、；،":
@@ -147,7 +155,7 @@ def sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[i
         if mark[0] not in FIRM_STOPS:
             if following.islower() and (closed or mark.startswith(("..", "…"))):
                 continue  # "Stop!" she said
-            if bounds[end - 1][1] == bounds[end][0] and (following.islower() or following.isdigit()):
+            if edges[2 * end - 1] == edges[2 * end] and (following.islower() or following.isdigit()):
                 continue
             first = ends[-1] if ends else 0
             if stop == first or (
@@ -155,4 +163,4 @@ def sentence_ends(words: list[str], bounds: _Bounds, stops: list[int]) -> list[i
             ):
                 continue  # an opening ellipsis, or the number of an item in a list
         ends.append(end)
-    return [*ends, count] if count else []
+    return [*ends, size] if size else []

@@ -15,11 +15,13 @@ from typing import NamedTuple
 from grammarc.core.errors import InputError
 from grammarc.core.regexes import Regex, bounded
 from grammarc.core.text import comparable, fold
+from grammarc.core.threads import cached_property
 
 # A regex sees a long chunk through a window, so that one like /\w+@/ cannot take quadratic time.
 _REACH = 64
 _LONGEST_MATCH = 4096
 _LONGEST_CLUSTER = 32  # normalising a run of marks is quadratic too
+_FEW = 200  # literals
 
 _JOINED, _CUT, _SETTLED_JOINED, _SETTLED_CUT = range(4)  # the states of a gap; the odd ones are cuts
 # Whether a match counts only at the start of a token, and only at the end of one.
@@ -79,8 +81,15 @@ class _Literals:
             lengths.setdefault(text[0], set()).add(len(text))
         self.lengths = {first: sorted(found) for first, found in lengths.items()}
 
+    @cached_property
+    def _may_hold(self) -> Callable[[str], object]:
+        """Most texts hold none of a few literals, which a regex sees sooner."""
+        return re.compile("|".join(map(re.escape, self.ranks)) if len(self.ranks) < _FEW else "").search
+
     def find(self, text: str) -> list[_Claim]:
         found: list[_Claim] = []
+        if not (self.ranks and self._may_hold(text)):
+            return found
         ranks, lengths, size = self.ranks, self.lengths, len(text)
         for start, first in enumerate(text):
             for length in lengths.get(first, ()):
@@ -155,7 +164,7 @@ class RuleSet:
     def may_cut(self, word: str) -> bool:
         """A quick test for a chunk of ASCII letters and digits. False only if `apply` would leave it whole."""
         folded = word.lower()
-        if len(word) > _REACH or folded in self._split or (self._affixes.ranks and self._affixes.find(folded)):
+        if len(word) > _REACH or folded in self._split or self._affixes.find(folded):
             return True
         return any(map(call, self._cutters, repeat(word)))
 
@@ -170,8 +179,8 @@ class RuleSet:
         inner = view.outer if isinstance(view.outer, range) else {b: a for a, b in view.outer.items()}
         for cut in cuts:
             matches += self._anchored(text, inner[cut])
-        claims = view.claims(matches)
-        if self.any_case.ranks:
+        claims = view.claims(matches) if matches else []
+        if self.any_case.ranks and (not chunk.isascii() or self.any_case.find(chunk.lower())):
             folded = _View(chunk, places, _folded)
             claims += folded.claims(self.any_case.find(folded.text))
         if not claims:

@@ -62,7 +62,7 @@ def _cut(tokenizer: Tokenizer, chunks: list[str]) -> tuple[list[str], Any, Any, 
         odd = odd[~(np.fromiter(map(str.isalnum, chunks), bool) & np.fromiter(map(str.isascii, chunks), bool))]
     cut = list(map(chunks.__getitem__, odd.tolist()))
     record = tokenizer.record(" ".join(cut))
-    offsets = np.fromiter(chain.from_iterable(record.offsets or ()), np.int64).reshape(-1, 2)
+    offsets = np.array(record.edges, np.int64).reshape(-1, 2)
     starts = np.cumsum([0, *[len(chunk) + 1 for chunk in cut]])
     edges = np.searchsorted(offsets[:, 0], starts)
     firsts, sizes = np.arange(len(chunks)), np.ones(len(chunks), np.int64)
@@ -83,7 +83,7 @@ def _sentences(texts: list[str], codes: Any, offsets: Any, paragraphs: Any) -> A
     ends = [
         low + end
         for (low, high), own in by_paragraph.items()
-        for end in sentence_ends(words[low:high], offsets[low:high], own)
+        for end in sentence_ends(words[low:high], offsets[low:high].ravel(), own)
     ]
     return np.union1d(paragraphs, np.array(ends, np.int64))
 

@@ -180,7 +180,7 @@ def _answers(sentence: Sentence, name: str) -> list[str]:
 
 def _without(sentence: Sentence, *names: str) -> Sentence:
     columns = {column: cells for column, cells in sentence.columns.items() if column not in names}
-    return Sentence(columns, sentence.source, sentence.bounds, sentence.origin)
+    return Sentence(columns, sentence.source, sentence.edges, sentence.origin)
 
 
 def _dependencies(model: Model, name: str | None, groups: Iterator[list[Sentence]]) -> Evaluation:

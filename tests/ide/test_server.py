@@ -143,7 +143,9 @@ async def test_features_across_files(editor):
 
 async def test_live_tests_outlive_a_slow_regex(editor):
     await editor.start()
-    await editor.open(f"S -> 'a' [0.25] | 'b'+ | /(c+)+\\1d/\ntest main:\n  accept 'a'\n  accept 'x'\n  # '{'c' * 60}'\n")
+    await editor.open(
+        f"S -> 'a' [0.25] | 'b'+ | /(c+)+\\1d/\ntest main:\n  accept 'a'\n  accept 'x'\n  # '{'c' * 60}'\n"
+    )
     await editor.until(lambda: editor.codes() == ["failed-test"])
     lenses = [each.command.title for each in await editor.ask("codeLens")]
     assert lenses == ["passed · 1 parse · probability 0.2500", "failed · 0 parses"]
