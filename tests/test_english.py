@@ -145,7 +145,7 @@ def test_the_short_cut_for_plain_words_changes_no_token(rules, data):
     tokenizer = Tokenizer([TokenRule(*rule, ("x", "y") * (rule[0] == "split")) for rule in rules])
     pieces = st.sampled_from(["a", "S", *(rule[2] for rule in rules)])
     word = "".join(data.draw(st.lists(pieces, min_size=1, max_size=3)))
-    assert tokenizer._cut_chunk(word) == tokenizer._tokens(word)
+    assert tokenizer.cut(word) == [token for token, _, _ in tokenizer._cache._tokens(word)]
 
 
 def test_its_tags_can_be_explained(cli, files):

@@ -8,7 +8,7 @@ sequence of legal moves ends in one tree.
 from typing import NamedTuple
 
 from grammarc.runtime.kernels import lanes
-from grammarc.runtime.kernels.features import Weights, mixed, score, slot_of
+from grammarc.runtime.kernels.features import Weights, expect_keys, expect_lists, look_up, mixed, score
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
 from grammarc.runtime.kernels.lanes import LANES
 
@@ -181,8 +181,9 @@ def best_label(layout: Layout, state: State, move: int) -> int:
 def _score_moves(table: Array, weights: Weights, base: Array, found: Array, state: State) -> int:
     """Of a whole row it adds only the first block. Returns how many attributes have rows; they lead `found`."""
     keys, count = state.keys, 0
-    for at in range(len(keys)):  # look-ups come first, so that many can wait for memory at once
-        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
+    expect_keys(table, keys, 0, len(keys))
+    look_up(table, weights, keys, 0, len(keys), LANES - 1)
+    expect_lists(weights, keys, 0, len(keys))
     for attribute in keys:
         found[count] = attribute
         count += (attribute >= 0) & (attribute < weights.dense)

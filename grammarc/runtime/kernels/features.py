@@ -90,6 +90,34 @@ def slot_of(table: Array, key: int) -> int:
     return slot
 
 
+# Scoring spends nearly all its time waiting for memory. So these three steps each ask for what the next will read.
+
+
+@helper
+def expect_keys(table: Array, keys: Array, low: int, high: int) -> None:
+    for at in range(low, high):
+        lanes.prefetch(table, keys[at] >> 20 & len(table) - 2)
+
+
+@helper
+def look_up(table: Array, weights: Weights, keys: Array, low: int, high: int, reach: int) -> None:
+    """Replaces each key by its attribute, or -1. Of a whole row, the labels up to `reach` will be read."""
+    for at in range(low, high):
+        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
+        row = keys[at] * weights.width * (keys[at] < weights.dense)
+        lanes.prefetch(weights.first, keys[at])
+        lanes.prefetch(weights.rows, row)
+        lanes.prefetch(weights.rows, row + reach)
+
+
+@helper
+def expect_lists(weights: Weights, attributes: Array, low: int, high: int) -> None:
+    for at in range(low, high):
+        entry = weights.first[max(attributes[at], 0) * (attributes[at] >= weights.dense)]
+        lanes.prefetch(weights.target, entry)
+        lanes.prefetch(weights.value, entry)
+
+
 @Kernel
 def number_keys(keys: Array, table: Array, numbers: Array, firsts: Array) -> int:
     """Numbers distinct keys from 0, and notes where each comes first. Returns how many, or -1 if `firsts` is full."""
@@ -129,20 +157,10 @@ def score_keys(
     table: Array, weights: Weights, keys: Array, count: int, base: Array, found: Array, scores: Array
 ) -> None:
     """Each token's scores are `base` plus the weights of its `count` keys. `found` has room for one more key."""
-    # Nearly all the time goes in waiting for memory, so each step asks for what the next will need, tokens ahead.
     for token in range(-3, len(scores) // len(base)):
-        for at in range((token + 3) * count, min((token + 4) * count, len(keys))):
-            lanes.prefetch(table, keys[at] >> 20 & len(table) - 2)
-        for at in range(max(token + 2, 0) * count, min((token + 3) * count, len(keys))):
-            keys[at] = table[slot_of(table, keys[at]) + 1] - 1
-            row = keys[at] * weights.width * (keys[at] < weights.dense)
-            lanes.prefetch(weights.first, keys[at])
-            lanes.prefetch(weights.rows, row)
-            lanes.prefetch(weights.rows, row + 2 * LANES)
-        for at in range(max(token + 1, 0) * count, min((token + 2) * count, len(keys))):
-            entry = weights.first[max(keys[at], 0) * (keys[at] >= weights.dense)]
-            lanes.prefetch(weights.target, entry)
-            lanes.prefetch(weights.value, entry)
+        expect_keys(table, keys, (token + 3) * count, min((token + 4) * count, len(keys)))
+        look_up(table, weights, keys, max(token + 2, 0) * count, min((token + 3) * count, len(keys)), 2 * LANES)
+        expect_lists(weights, keys, max(token + 1, 0) * count, min((token + 2) * count, len(keys)))
         if token < 0:
             continue
         # Rows go to the front and lists to the back, with no branch to mispredict.
