@@ -19,6 +19,7 @@ from grammarc.training.lbfgs import Vector
 # The corpus is cut by its size and not by the machine's cores, so that the sums are the same everywhere.
 MOST_SHARDS = 8
 _SHARD_WORK = 2_500_000  # tokens times the width of a row
+_TWO_SHARDS = 200_000  # the least of such work for which a second core pays
 _STEP_WORK = 2e9  # multiplications in one call, so that Ctrl-C is heard
 
 
@@ -52,7 +53,8 @@ class Objective:
         )
         list_uses(self._corpus, self._states, self._uses)
         self._base = np.where(np.arange(width) < labels, 0, -np.inf).astype(np.float32)
-        shards = min(MOST_SHARDS, 2 ** math.ceil(math.log2(max(1, len(gold) * width / _SHARD_WORK))))
+        work = len(gold) * width
+        shards = min(MOST_SHARDS, 2 ** math.ceil(math.log2(max(1 + (work > _TWO_SHARDS), work / _SHARD_WORK))))
         self._shards = list(pairwise(np.searchsorted(problem.bounds, np.linspace(0, len(gold), shards + 1)).tolist()))
         self._longest = int(np.diff(problem.bounds).max())
         self.stopped = False
