@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammarc.runtime.lattice import Lattice, first_order, second_order
+from grammarc.runtime.lattice import Lattice, first_order, padded, second_order
 
 
 @given(st.integers(0, 10**6), st.sampled_from([1, 2, 3, 9, 33]), st.sampled_from([1, 2]), st.sampled_from([1, 3, 5000]))
@@ -23,7 +23,7 @@ def test_every_answer_equals_enumeration(both_engines, seed, labels, order, scal
     size = labels + 1
     steps = scores(size, size, size) if order == 2 else np.broadcast_to(scores(size, size), (size,) * 3)
     rows = np.arange(size**2).reshape(size, size)
-    chain = second_order(steps.reshape(-1, size), rows) if order == 2 else first_order(steps[0])
+    chain = second_order(padded(steps.reshape(-1, size), -math.inf), rows) if order == 2 else first_order(steps[0])
     bounds = array("q", np.cumsum([0, *chance.integers(0, 5 if labels < 9 else 3, 3)]))
     emissions = np.full((bounds[-1], chain.width), -math.inf)
     emissions[:, :labels] = scores(bounds[-1], labels)

@@ -12,7 +12,7 @@ from grammarc.runtime.hmm_weights import Vocabulary, Weights, logs
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.chain import Candidates, Chain
 from grammarc.runtime.kernels.hmm import fill_scores
-from grammarc.runtime.lattice import Deferred, Floats, Lattice, first_order, second_order, with_boundary
+from grammarc.runtime.lattice import Deferred, Floats, Lattice, first_order, padded, second_order, with_boundary
 from grammarc.runtime.stage import Shared
 from grammarc.runtime.tables import Tables
 
@@ -56,7 +56,7 @@ def _chain(weights: Weights) -> Chain:
     # A pair that training never saw shares its last label's row, so the table is not cubic.
     row_of = np.tile(np.arange(size), size)
     row_of[pairs] = size + np.arange(len(pairs))
-    rows = weights.transitions[np.append(np.arange(size), pairs % size)]
+    rows = padded(weights.transitions, 0.0)[np.append(np.arange(size), pairs % size)]
     rows[size:] *= backoff[:, None]
     rows[size + own.row, own.column] += own.value
-    return second_order(logs(rows), row_of.reshape(size, size))
+    return second_order(logs(rows, out=rows), row_of.reshape(size, size))

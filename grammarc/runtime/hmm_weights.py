@@ -31,6 +31,11 @@ class Rows(NamedTuple):
         return cls.of(len(table), row, column, table[row, column])
 
     @classmethod
+    def stacked(cls, parts: "list[Rows]") -> "Rows":
+        first = np.concatenate([[0], *(np.diff(part.first) for part in parts)]).cumsum().astype(np.uint32)
+        return cls(first, np.concatenate([p.column for p in parts]), np.concatenate([p.value for p in parts]))
+
+    @classmethod
     def read(cls, tables: Tables, name: str, rows: int, columns: int) -> "Rows":
         column = tables.indexes(f"{name}_column", columns)
         first = tables.offsets(f"{name}_first", rows, len(column))
@@ -98,9 +103,9 @@ def _probabilities(tables: Tables, name: str, length: int) -> Floats:
     return found
 
 
-def logs(probabilities: Floats) -> Floats:
+def logs(probabilities: Floats, out: Floats | None = None) -> Floats:
     with np.errstate(divide="ignore"):
-        return np.log(probabilities)
+        return np.log(probabilities, out=out)
 
 
 def shaped(word: str) -> str:

@@ -23,25 +23,29 @@ def width_for(labels: int) -> int:
     return (labels // LANES + 1) * LANES
 
 
+def padded(rows: Floats, filling: float) -> Floats:
+    """Rows over the labels and the end, as wide as kernels take them."""
+    wide = np.full((len(rows), width_for(rows.shape[1] - 1)), filling)
+    wide[:, : rows.shape[1]] = rows
+    return wide
+
+
 def first_order(transitions: Floats) -> Chain:
     """From scores [from, to], whose last row is the start and whose last column is the end."""
     labels = len(transitions) - 1
-    padded = np.full((labels + 1, width := width_for(labels)), -math.inf)
-    padded[:, : labels + 1] = transitions
-    margins = np.full_like(padded, math.inf)
+    rows, width = padded(transitions, -math.inf), width_for(labels)
+    margins = np.full_like(rows, math.inf)
     if labels < 600:  # the work is cubic
         with np.errstate(invalid="ignore"):
             for leader in range(labels):
                 margins[leader, :labels] = np.fmax.reduce(transitions[:-1] - transitions[leader], 1, initial=0.0)
-    return Chain(labels, width, 0, 0, np.arange(labels + 1) * width, padded.ravel(), margins.ravel())
+    return Chain(labels, width, 0, 0, np.arange(labels + 1) * width, rows.ravel(), margins.ravel())
 
 
 def second_order(rows: Floats, row_of: NDArray[Any]) -> Chain:
-    """`rows[row_of[earlier, label]]` scores each next label and, last, the end. The last index is the start."""
-    labels = len(row_of) - 1
-    padded = np.full((len(rows), width := width_for(labels)), -math.inf)
-    padded[:, : labels + 1] = rows
-    return Chain(labels, width, 1, 0, row_of.ravel().astype(np.int64) * width, padded.ravel(), np.zeros(width))
+    """`rows[row_of[earlier, label]]` is padded, and scores each next label and the end. The last index is the start."""
+    labels, width = len(row_of) - 1, rows.shape[1]
+    return Chain(labels, width, 1, 0, row_of.ravel().astype(np.int64) * width, rows.ravel(), np.zeros(width))
 
 
 def with_boundary(chain: Chain, first: NDArray[Any], label: NDArray[Any], score: Floats) -> tuple[NDArray[Any], ...]:

@@ -20,6 +20,7 @@ _SUFFIX = 5  # the most letters
 _SHORTER = 5.0  # a suffix trusts the next shorter one as much as this many words of its own
 _UNLIKELY = 0.02  # an unknown word loses the labels with less than this share of its likeliest one's probability
 _CANDIDATES = 32  # the most labels that a word may take by guesswork, which bounds the decoder's work
+_BLOCK = 1_000  # suffixes whose rows are thinned at once, so that no whole table is copied
 _AMOUNTS = 10 ** np.linspace(-6, 1, 29)  # those that held-out smoothing tries
 
 
@@ -64,13 +65,11 @@ def train(words: list[str], gold: list[str], bounds: Sequence[int], order: int, 
     occurrences = totals + len(vocabulary) * floor + unknown
 
     suffixes: list[str] = []
-    guesses = unknown[None]
+    guesses = [Rows.of_table(unknown[None])]
     if order == 2:
         suffixes, guesses = _suffix_model(vocabulary, row, column, np.bincount(tokens) <= _RARE, size)
-    guessed, label = np.nonzero(guesses)
-    row, values = np.append(row, len(vocabulary) + guessed), np.append(counts + floor[column], guesses[guessed, label])
-    column = np.append(column, label)
-    emissions = Rows.of(len(vocabulary) + len(guesses), row, column, values / occurrences[column])
+    emissions = Rows.stacked([Rows.of(len(vocabulary), row, column, counts + floor[column]), *guesses])
+    emissions = emissions._replace(value=emissions.value / occurrences[emissions.column])
     trigrams = _trigrams(path, allowed) if order == 2 else None
     weights = Weights(labels, _shares(steps), True, vocabulary, [], suffixes, emissions, floor / occurrences, trigrams)
     return Counted(weights, steps.sum(axis=1), occurrences)
@@ -134,14 +133,14 @@ def _trigrams(path: Numbers, allowed: NDArray[np.bool_]) -> Trigrams:
 
 def _suffix_model(
     vocabulary: list[str], word: Numbers, label: Numbers, rare: NDArray[np.bool_], size: int
-) -> tuple[list[str], Floats]:
-    """Suffixes, and P(label | suffix) for the empty one and for each of them, from the pairs (word, label)."""
+) -> tuple[list[str], list[Rows]]:
+    """Suffixes, and in parts P(label | suffix) for the empty one and each of them, from the pairs (word, label)."""
     if rare.any():
         word, label = word[rare[word]], label[rare[word]]
     texts = [shaped(vocabulary[number]) for number in word.tolist()]
     level = _shares(np.bincount(label, minlength=size)[None])
     suffixes: list[str] = []
-    levels, parent = [_likeliest(level, _UNLIKELY)], np.zeros(len(texts), np.int64)
+    levels, parent = [Rows.of_table(_likeliest(level, _UNLIKELY))], np.zeros(len(texts), np.int64)
     for length in range(1, _SUFFIX + 2):
         names, node = _numbered([text[-length:] for text in texts])
         # One word alone says too little to be worth a row.
@@ -152,15 +151,17 @@ def _suffix_model(
         texts = [text for text, stays in zip(texts, inside.tolist()) if stays]
         node, label, parent = (np.cumsum(kept) - 1)[node[inside]], label[inside], parent[inside]
         suffixes += (name for name, stays in zip(names, kept.tolist()) if stays)
-        check_size(len(suffixes), size)
-        level = _SHORTER * level[parent[np.unique(node, return_index=True)[1]]]
+        check_size(int(kept.sum()), size)
+        level, parent = level[parent[np.unique(node, return_index=True)[1]]], node
+        level *= _SHORTER
         np.add.at(level, (node, label), 1.0)
-        level, parent = _shares(level), node
-        levels.append(_likeliest(level, _UNLIKELY))
-    return suffixes, np.concatenate(levels)
+        level /= level.sum(axis=1, keepdims=True)
+        levels += (Rows.of_table(_likeliest(level[at : at + _BLOCK], _UNLIKELY)) for at in range(0, len(level), _BLOCK))
+    return suffixes, levels
 
 
 def _likeliest(table: Floats, share: float) -> Floats:
     kept = np.where(table >= share * table.max(axis=1, keepdims=True), table, 0.0)
-    np.put_along_axis(kept, np.argsort(-table, axis=1, kind="stable")[:, _CANDIDATES:], 0.0, axis=1)
+    crowded = np.flatnonzero(np.count_nonzero(kept, axis=1) > _CANDIDATES)
+    kept[crowded[:, None], np.argsort(-table[crowded], axis=1, kind="stable")[:, _CANDIDATES:]] = 0.0
     return kept
