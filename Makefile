@@ -3,7 +3,7 @@ PYTHONS ?= $(PYTHON)
 BUILD ?= build
 BIN := .venv/bin
 
-.PHONY: demo english test lint bench vsix test-editors test-install
+.PHONY: demo english test lint bench chart vsix test-editors test-install
 
 demo: .venv/installed
 	$(BIN)/grammarc compile examples/flights.grm -o $(BUILD)/flights.grmc
@@ -29,6 +29,11 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Draws docs/speed.svg from the tables of docs/speed.md.
+chart: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[chart]"
+	$(BIN)/python -m benchmarks.chart
 
 vsix:
 	@command -v npm >/dev/null || { echo "error: make vsix needs Node.js 20 or newer, with npm" >&2; exit 1; }

@@ -1,5 +1,6 @@
 """Timing two programs on the same work, and printing the ratio."""
 
+import compileall
 import copy
 import gc
 import os
@@ -127,6 +128,8 @@ def run(words: list[str]) -> None:
     if not NLTK_DATA.is_dir():
         sys.exit("Set NLTK_DATA to a folder with NLTK's corpora and grammars.")
     jit.Budget.seconds = 0
+    for package in ("grammarc", "lsp"):  # as pip does, and did for the peers
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     headings = None
     for function, needs in _BENCHMARKS.items():
         name = f"{function.__module__}.{function.__name__}"

@@ -20,7 +20,9 @@ from grammarc.compiler.model import build
 from grammarc.corpus.scores import Tally, add_trees
 
 _ALLOW = ["undefined-symbol"]
-_NLTK_SCRIPT = """import nltk, sys
+_NLTK_SCRIPT = """import sys
+sys.modules["scipy"] = sys.modules["sklearn"] = None  # NLTK starts much sooner without them
+import nltk
 grammar = nltk.PCFG.fromstring(open(sys.argv[1]).read())
 print(next(nltk.ViterbiParser(grammar).parse(sys.argv[2].split())))"""
 

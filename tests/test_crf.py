@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 
 import grammarc
 from grammarc.core import iob, limits
+from grammarc.runtime import hashes
 from grammarc.runtime.model import opened
 from grammarc.training import crf
 from tests.helpers import codes, diagnostics, lines, model_for
@@ -321,3 +322,13 @@ def test_an_interrupted_compile_leaves_the_old_model(files):
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.communicate(timeout=120)[1]
     assert process.returncode and Path("m.grmc").read_text() == "old"
+
+
+def test_forgetting_words_changes_no_label(trained, monkeypatch):
+    model = trained("lower(word)[-1..1]; suffix(word, 1..2); shape(word)")
+    sentences = [[word for word, _ in rows] for rows in corpus(seed=3)]
+    expected = pickle.loads(pickle.dumps(model)).tagger().tag_many(sentences)
+    monkeypatch.setattr(hashes, "_REMEMBERED", 300)
+    assert list(map(model.tagger().tag, sentences)) == expected
+    ((_, remembered),) = model._stages[0].states.extractor._columns
+    assert len(remembered._rows) <= 8

@@ -41,6 +41,7 @@ class ValueHashes:
                     places[name] = len(self._steps)
                 place = places[name]
             self._wanted.append(place)
+        self._row = np.dtype(f"V{8 * len(values)}")
         self._rows: dict[str, bytes] = {}
         self._size = 0
 
@@ -53,12 +54,9 @@ class ValueHashes:
             made = [new]
             for step, source in self._steps:
                 made.append(list(map(step, made[source])))
-            count = len(self._wanted)
-            hashes = np.frombuffer(
-                hashed(list(chain.from_iterable(zip(*[made[at] for at in self._wanted])))), f"V{8 * count}"
-            )
-            rows.update(zip(new, hashes.tolist()))
-            self._size += sum(map(len, new)) + (_ENTRY + 8 * count) * len(new)
+            hashes = hashed(list(chain.from_iterable(zip(*map(made.__getitem__, self._wanted)))))
+            rows.update(zip(new, np.frombuffer(hashes, self._row).tolist()))
+            self._size += sum(map(len, new)) + _ENTRY * len(new) + len(hashes)
         return b"".join(map(rows.__getitem__, texts))
 
 
