@@ -31,8 +31,8 @@ def test_every_answer_equals_enumeration(both_engines, seed, labels, order, scal
     for number, (start, end) in enumerate(pairwise(bounds)):
         paths = {}
         for path in product(range(labels), repeat=end - start):
-            padded = [labels, labels, *path, labels]
-            score = sum(steps[tuple(padded[n : n + 3])] for n in range(len(path) + 1))
+            bounded = [labels, labels, *path, labels]
+            score = sum(steps[tuple(bounded[n : n + 3])] for n in range(len(path) + 1))
             paths[path] = score + sum(emissions[start + n, label] for n, label in enumerate(path))
         ranked = sorted((path for path in paths if paths[path] > -math.inf), key=paths.get, reverse=True)
         total = np.logaddexp.reduce(list(paths.values()))
