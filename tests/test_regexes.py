@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -30,6 +32,28 @@ def test_back_references_and_vast_counts_still_match():
     for regex in (r"(a+)-*\1", "(a{1,60000}){1,60000}"):
         matches = bounded(re.compile(regex)).fullmatch
         assert matches("a" * 14) and not matches("a" * 13 + "b")
+
+
+def test_no_length_of_word_makes_a_regex_hang():
+    nested = [
+        r"(\d+,?)+",
+        r"((\w*\d*)*,?)+",
+        r"(\d+,?)+(\\1)?",
+        r"\d?" * 40 + "x",
+        r"(1\d+)+",
+        r"(1|\d|11)*",
+        r"(%?\d+)+",
+    ]
+    script = f"""import re; from grammarc.core.regexes import bounded
+for regex in {nested!r}:
+    print(any(bounded(re.compile(regex)).fullmatch("1" * n + "%") for n in range(70)))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["False"] * len(nested)
+
+
+@pytest.mark.parametrize("regex", [r"[a-z]+(-[a-z]+)*", r"(\w+\.)+\w+", r".*-.*", r".*ing"])
+def test_usual_regexes_and_words_stay_with_re(regex):
+    assert getattr(bounded(re.compile(regex)), "_longest", 30) >= 30
 
 
 @pytest.mark.parametrize("verb", ["keep", "prefix", "suffix", "infix", "abbreviation"])

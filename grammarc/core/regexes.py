@@ -4,11 +4,15 @@ r"""Matching an author's regex in time that the length of a word cannot blow up.
 search runs here, but tries each part of the regex at each place only once. `re` still says what every part matches.
 """
 
+import math
 import re
+import string
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
@@ -17,7 +21,7 @@ from typing import Any
 from grammarc.core import limits
 from grammarc.core.threads import at_fork, cached_property
 
-_SHORT = 12  # characters, which leave too few ways to backtrack to matter
+_LENGTHS = (990, 300, 98, 60, 30, 16, 10, 6, 4, 2)  # of the texts that may be left to `re`
 _TRIES = 1_000_000  # that `re` may be left to make
 _REPEATS = (_parser.MAX_REPEAT, _parser.MIN_REPEAT)
 _BACK_REFERENCE = re.compile(r"\\[1-9]|\(\?P=|\(\?\(")
@@ -38,29 +42,41 @@ def quietly() -> Iterator[None]:
 
 @lru_cache(maxsize=1024)
 def bounded(pattern: re.Pattern[str]) -> "Regex":
-    """One that finds the same spans. Back-references, and what is inside look-arounds, may still take long."""
+    """One that finds the same spans. docs/patterns.md lists the regexes that may still take long."""
     with quietly():
         parsed = _parser.parse(pattern.pattern, pattern.flags)
-    degree = _degree(parsed)
-    if degree < 2 or _BACK_REFERENCE.search(pattern.pattern):
+    is_linear = _ways(parsed, _TRIES) <= 100 * _TRIES
+    if is_linear or _BACK_REFERENCE.search(pattern.pattern.replace("\\\\", "")):
         return pattern
-    return _Bounded(pattern, parsed, max(_SHORT, int(_TRIES ** (1 / degree))))
+    return _Bounded(pattern, parsed, next((n for n in _LENGTHS if _ways(parsed, n) <= _TRIES), -1))
 
 
-def _degree(items: Any, is_repeated: bool = False) -> float:
-    """The power of a text's length that bounds the ways to match it; infinite for a choice within a repetition."""
-    degree = 0.0
+def _ways(items: Any, length: int) -> float:
+    """At most how many ways `re` has to try on a text of that length."""
+    ways = 1.0
     for operation, argument in items:
         if operation is _parser.SUBPATTERN:
-            degree += _degree(argument[3], is_repeated)
-        elif is_repeated and (operation is _parser.BRANCH or (operation in _REPEATS and argument[0] < argument[1])):
-            return float("inf")
+            ways *= _ways(argument[3], length)
         elif operation is _parser.BRANCH:
-            degree += max(map(_degree, argument[1]))
+            ways *= sum(_ways(each, length) for each in argument[1])
         elif operation in _REPEATS:
             least, most, body = argument
-            degree += (most - least > 1) + _degree(body, is_repeated or most > 1)
-    return degree
+            rounds = 1 if _is_delimited(body) else min(most, least + length + 1)
+            ways *= (min(most - least, length) + 1) * math.exp(min(50, rounds * math.log(_ways(body, length))))
+    return ways
+
+
+def _is_delimited(body: Any) -> bool:
+    r"""Whether a text parts into rounds in only one way, as in `(-\w+)*`: each has a mark that its rest cannot."""
+    while len(body) == 1 and body[0][0] is _parser.SUBPATTERN:
+        body = body[0][1][3]
+    if len(body) != 2:
+        return False
+    (kind, mark), (repeat, rest) = body if body[1][0] in _REPEATS else (body[1], body[0])
+    if kind is not _parser.LITERAL or chr(mark) not in string.punctuation or repeat not in _REPEATS:
+        return False
+    is_one = len(rest[2]) == 1 and rest[2][0][0] in (_parser.LITERAL, _parser.NOT_LITERAL, _parser.IN)
+    return is_one and not _compiler.compile(rest[2]).match(chr(mark))
 
 
 class _Bounded:
@@ -108,28 +124,34 @@ class _Bounded:
             steps.clear()
         return steps
 
-    def _first(self, text: str, starts: Iterable[int], earliest_end: int, end: int) -> re.Match[str] | None:
+    def _first(self, text: str, starts: Sequence[int], earliest_end: int, end: int) -> re.Match[str] | None:
         """A state is a step, a place, and how many of the rounds of repetitions around it have matched nothing yet."""
-        steps, tried = self._steps, set()
+        steps, size = self._steps, end - starts[0] + 1 if starts else 0
+        tried: dict[tuple[int, int], bytearray] = defaultdict(lambda: bytearray(size))  # by place, from the end
         for start in starts:
-            stack = [(len(steps) - 1, start, 0)]
-            while stack:
-                if (state := stack.pop()) in tried:
-                    continue
-                tried.add(state)
-                step, at, empty = state
-                if step == _ACCEPT and at >= earliest_end:
-                    return _SPAN.match(text, start, at)
-                part, following = steps[step]
-                if not isinstance(part, int):
-                    if not (found := part.match(text, at, end)):
-                        continue
-                    at, empty = found.end(), empty * (found.end() == at)
-                elif part == _BEGIN_ROUND:
-                    empty += 1
-                elif part == _END_ROUND:  # as in `re`, an empty round is the last
-                    following, empty = (following[1:], empty - 1) if empty else (following[:1], 0)
-                stack += [(each, at, empty) for each in reversed(following)]
+            waiting = array("i", [len(steps) - 1, start, 0])
+            while waiting:
+                empty, at, step = waiting.pop(), waiting.pop(), waiting.pop()
+                while step != _ACCEPT:
+                    part, following = steps[here := step]
+                    step = following[0]
+                    if not isinstance(part, int):
+                        if not (found := part.match(text, at, end)):
+                            break
+                        at, empty = found.end(), empty * (found.end() == at)
+                    elif part == _BEGIN_ROUND:
+                        empty += 1
+                    elif part == _END_ROUND and empty:  # as in `re`, an empty round is the last
+                        step, empty = following[1], empty - 1
+                    elif part == _FORK:
+                        if (places := tried[here, empty])[end - at]:
+                            break
+                        places[end - at] = 1
+                        for other in following[:0:-1]:
+                            waiting.extend((other, at, empty))
+                else:
+                    if at >= earliest_end:
+                        return _SPAN.match(text, start, at)
         return None
 
 
