@@ -332,3 +332,18 @@ def test_forgetting_words_changes_no_label(trained, monkeypatch):
     assert list(map(model.tagger().tag, sentences)) == expected
     ((_, remembered),) = model._stages[0].states.extractor._columns
     assert len(remembered._rows) <= 8
+
+
+@pytest.mark.parametrize("name", ["b", "U1"])
+@pytest.mark.parametrize("kind", ["crf", "classifier"])
+def test_a_defined_name_beats_the_crfpp_line_that_is_spelt_alike(files, kind, name):
+    files({"t.txt": "the D\n\ncat N\n\n" * 5})
+    model = grammarc.compile_text(f"%let {name} = lower(word)\n{kind} tag:\n%train 't.txt' word tag\n{name}  # here")
+    assert model.tagger("tag").tag("The Cat") == ["D", "N"]
+
+
+def test_counts_must_be_whole_numbers(trained):
+    tagger = trained("word").tagger()
+    for call in (lambda: tagger.nbest("x", 2.5), lambda: tagger.tag_many(["x"], threads="2")):
+        with pytest.raises(grammarc.InputError, match="whole number"):
+            call()

@@ -64,6 +64,10 @@ def analyse(
     scope = _scope(sources, documents, sections, diagnostics)
     checked = []
     for section in sections:
+        if KINDS[section.kind].templates:
+            from grammarc.analysis.templates import prefer_names
+
+            prefer_names(section, scope)
         check = training.check_loaded if section.directive("load") else code_for("analysis", section.kind).check
         result = scope.checked[section.kind, section.name] = check(section, scope)
         checked.append((section, result))

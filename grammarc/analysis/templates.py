@@ -13,8 +13,9 @@ from grammarc.core import limits
 from grammarc.core.conditions import Condition, Logic, Read, Test, Value, tests_in
 from grammarc.core.diagnostics import Place, diagnostic
 from grammarc.core.terminals import Terminal
+from grammarc.syntax import labelling_nodes as nodes
 from grammarc.syntax.labelling_nodes import Reading
-from grammarc.syntax.nodes import Range, Statement
+from grammarc.syntax.nodes import Name, Range, Statement
 
 Factor = Read | Condition
 MOST = 2_000
@@ -30,6 +31,17 @@ class Template(NamedTuple):
     previous: bool  # whether it is joined with the previous label
     place: Place
     name: str = ""  # CRF++ lines of one name share their features, as their strings would
+
+
+def prefer_names(section: Section, scope: Scope) -> None:
+    """A line such as `b` or `U1` is CRF++'s, unless the file defines that name."""
+    known = {*scope.lets, *scope.labels, *scope.inputs, *(name for data in section.data for name in data.columns)}
+    for number, statement in enumerate(section.rules):
+        line = statement.node.line if isinstance(statement.node, nodes.Template) else None
+        if line and (text := line.text.partition("#")[0].rstrip()) in known - {section.name}:
+            name = Name(text, line.start, line.start + len(text))
+            node = nodes.Template([Reading(name, (), range(1), name.start, name.end)])
+            section.rules[number] = statement._replace(node=node)
 
 
 def factors(section: Section, scope: Scope, statement: Statement) -> list[list[Factor]]:

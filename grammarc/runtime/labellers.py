@@ -1,6 +1,7 @@
 """Taggers and chunkers, as callers see them. Both are immutable, so threads may share them."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from grammarc.core.errors import InputError
@@ -42,6 +43,8 @@ class Tagger(Labeller):
         self, sentence: SentenceLike, n: int, pinned: Mapping[int, str] | None = None
     ) -> list[tuple[list[str], float]]:
         """The likeliest labellings, each with its log probability given the words."""
+        if not isinstance(n, Integral):
+            raise InputError(f"the number of labellings is a whole number, not {n!r}")
         return self._lattice(sentence, pinned).nbest(n)
 
     def marginals(self, sentence: SentenceLike, pinned: Mapping[int, str] | None = None) -> list[dict[str, float]]:
@@ -56,7 +59,7 @@ class Tagger(Labeller):
     def _run(self, sentence: SentenceLike, pinned: Mapping[int, str] | None) -> Batch:
         batch = self._job.batch(sentence)
         if not all(type(position) is int and 0 <= position < batch.size for position in pinned or ()):
-            raise InputError(f"pinned positions must lie from 0 to {batch.size - 1}")
+            raise InputError(f"pinned positions are whole numbers from 0 to {batch.size - 1}")
         batch.pins[self.name] = pinned or {}
         return self._job.run(batch)
 

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from typing import TypeVar
 
+from grammarc.core.errors import InputError
 from grammarc.runtime.kernels import jit
 
 T = TypeVar("T")
@@ -15,6 +17,8 @@ def cores() -> int:
 
 
 def map_on_cores(function: Callable[[T], R], items: Sequence[T], threads: int | None) -> list[R]:
+    if not isinstance(threads, Integral | None):
+        raise InputError(f"`threads` is a whole number, not {threads!r}")
     threads = min(threads or cores(), len(items))
     results: list[R] = []
     while len(results) < len(items) and (threads < 2 or jit.interpreting()):
