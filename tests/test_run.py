@@ -98,3 +98,22 @@ def test_a_terminal_shows_progress(files):
     assert b"100%" in shown
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_rewritten_token_gets_a_range_in_conllu(cli, files):
+    files({"a.grm": "tokens:\n    'del' -> 'de' 'el'"})
+    rows = [row.split("\t") for row in cli("run", "a.grm", "--to", "conllu", given="Voy del, mar").stdout.splitlines()]
+    assert [(row[0], row[1], row[9]) for row in rows[1:-1]] == [
+        ("1", "Voy", "_"),
+        ("2-3", "del", "SpaceAfter=No"),
+        ("2", "de", "_"),
+        ("3", "el", "_"),
+        ("4", ",", "_"),
+        ("5", "mar", "_"),
+    ]
+
+
+def test_a_sentence_too_long_to_parse_is_counted_as_that(cli, files):
+    files({"a.grm": "S -> 'a'+"})
+    done = cli("run", "a.grm", "--from", "tokens", given="a " * 2_001 + "\nb\na")
+    assert done.stderr == "3 sentences: 2 with no parse\n1 not tried, as longer than 2,000 tokens\n"

@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from grammarc.cli.options import version_option
-from grammarc.cli.output import show_diagnostics, show_error
+from grammarc.cli.output import give_up_if_unread, show_diagnostics, show_error
 from grammarc.cli.utf8 import restart_if_ascii
 from grammarc.core.diagnostics import CompileError
 from grammarc.core.errors import GrammarcError
@@ -53,5 +53,6 @@ def main() -> None:
     except MemoryError:
         show_error("this machine has too little memory for the job")
     except OSError as error:
-        show_error(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+        if not give_up_if_unread(error):
+            show_error(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
     sys.exit(1)

@@ -1,5 +1,7 @@
 """Messages for people: in colour on a terminal, and plain elsewhere."""
 
+import errno
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -27,6 +29,14 @@ def show(lines: Sequence[Line], stream: TextIO) -> None:
     console = Console(file=stream, soft_wrap=True)
     for line in lines:
         console.print(Text.assemble(*((text, _STYLES.get(role, "")) for text, role in line)))
+
+
+def give_up_if_unread(error: OSError) -> bool:
+    """Whether the reader of standard output has gone. If so, Python will not complain of it again as it exits."""
+    is_windows_pipe = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    if is_unread := isinstance(error, BrokenPipeError) or is_windows_pipe:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return is_unread
 
 
 def show_error(message: str) -> None:

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 import click
 
 from grammarc.cli.options import open_model, source_options, split_names, wrong_call
+from grammarc.cli.output import give_up_if_unread
 from grammarc.cli.progress import progress
+from grammarc.core import limits
 from grammarc.core.errors import InputError
 from grammarc.core.modelfile import is_model
 from grammarc.core.sentence import Sentence
@@ -110,10 +112,10 @@ def run(
             chosen = _least_confident(doubts, results()) if doubts else results()
             write(chosen, target, to, columns=output_columns, fields=opened.fields, section=section)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # Whoever reads has all that they want. Python would complain of the same pipe again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
+    except OSError as error:
+        if give_up_if_unread(error):  # whoever reads has all that they want
+            return
+        raise
     _report(tally)
 
 
@@ -137,6 +139,7 @@ def _size(inputs: Sequence[str]) -> int | None:
 
 
 def _count(tally: Counter[str], done: list[Sentence], format: str, model: "Model") -> None:
+    tally["long"] += sum(len(sentence) > limits.SENTENCE_TOKENS for sentence in done if sentence.trees)
     if format != "lines":
         tally["sentences"] += len(done)
         tally["unparsed"] += sum(not all(sentence.trees.values()) for sentence in done if sentence.trees)
@@ -157,3 +160,5 @@ def _report(tally: Counter[str]) -> None:
         print(f"{plural(tally['lines'], 'line')}: {counts}", file=sys.stderr)
     if tally["unparsed"]:
         print(f"{plural(tally['sentences'], 'sentence')}: {tally['unparsed']:,} with no parse", file=sys.stderr)
+    if tally["long"]:
+        print(f"{tally['long']:,} not tried, as longer than {limits.SENTENCE_TOKENS:,} tokens", file=sys.stderr)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from grammarc.core.sentence import BLANK, Sentence
 from grammarc.core.text import plural, printable
@@ -81,11 +82,27 @@ def write_conllu(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]
     for sentence in filter(len, sentences):
         blank = [BLANK] * len(sentence)
         columns = [sentence.columns.get(name, blank) for name in COLUMNS[:-1]]
-        rows = tabbed([_ids(len(sentence)), *columns, _misc(sentence, layout)])
-        notes: Notes = sentence.notes or ([] if sentence.source is None else [(0, f"# text = {one_line(sentence)}")])
-        for before, note in reversed(notes):
+        notes, spacing = _from_text(sentence)
+        rows = tabbed([_ids(len(sentence)), *columns, _misc(sentence, layout, spacing)])
+        for before, note in reversed(sentence.notes or notes):
             rows.insert(before, note)
         yield "\n".join(rows) + "\n\n"
+
+
+def _from_text(sentence: Sentence) -> tuple[Notes, list[str]]:
+    """Of raw text: a comment with it, a range for the words of each rewritten token, and each word's `SpaceAfter`."""
+    if sentence.source is None:
+        return [], []
+    starts, ends = sentence.edges[::2], sentence.edges[1::2]
+    notes = [(0, f"# text = {one_line(sentence)}")]
+    spacing = [*("No" if end == start else BLANK for end, start in zip(ends, starts[1:])), BLANK]
+    for _, same in groupby(range(len(starts)), starts.__getitem__) if len(set(starts)) < len(starts) else ():
+        first, *others = same
+        if others and (form := sentence.source[starts[first] : ends[first]]).split() == [form]:
+            misc = "SpaceAfter=No" if spacing[last := others[-1]] != BLANK else BLANK
+            notes.append((first, "\t".join([f"{first + 1}-{last + 1}", form, *[BLANK] * (_WIDTH - 3), misc])))
+            spacing[last] = BLANK
+    return notes, spacing
 
 
 def write_triples(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str]:
@@ -97,12 +114,11 @@ def write_triples(sentences: Iterable[Sentence], layout: Layout) -> Iterator[str
         yield "".join("\t".join([str(number), *map(printable, row)]) + "\n" for row in cells)
 
 
-def _misc(sentence: Sentence, layout: Layout) -> list[str]:
+def _misc(sentence: Sentence, layout: Layout, spacing: list[str]) -> list[str]:
     """The last column, which also takes the spacing of raw text and the columns that have no place of their own."""
     added = {name: column(sentence, name) for name in layout.columns or sentence.columns if name not in COLUMNS}
-    if sentence.source is not None:
-        joined = ["No" if end == start else BLANK for end, start in zip(sentence.edges[1::2], sentence.edges[2::2])]
-        added["SpaceAfter"] = [*joined, BLANK]
+    if spacing:
+        added["SpaceAfter"] = spacing
     misc = list(sentence.columns.get("misc", [BLANK] * len(sentence)))
     for name, cells in added.items():
         for index, cell in enumerate(cells):
