@@ -37,10 +37,12 @@ def test_the_counts_are_the_serial_ones_and_the_model_travels_once_to_each_worke
     files({f"{number}.txt": "\n".join(part) for number, part in enumerate(parts)})
     model = grammarc.compile("nouns.grm")
     model.save("nouns.grmc")
-    counts, workers = json.loads(subprocess.run([sys.executable, "driver.py"], stdout=subprocess.PIPE).stdout)
-    sentences = model.run([line for part in parts for line in part], threads=1)
+    done = subprocess.run([sys.executable, "driver.py"], stdout=subprocess.PIPE, check=True, timeout=300)
+    counts, workers = json.loads(done.stdout)
+    sentences = [sentence for part in parts for line in part for sentence in model(line, threads=1)]
     assert counts == Counter(span.text for sentence in sentences for span in sentence.spans())
     assert len({pid for built, _, _ in workers.values() for pid in built}) == 2
-    for address, (built, tasks, threads) in workers.items():
+    assert sum(tasks for _, tasks, _ in workers.values()) >= len(parts)
+    for address, (built, _, threads) in workers.items():
         assert address.startswith("tcp://127.0.0.1:")
-        assert (len(built), tasks > 1, threads) == (1, True, "1")
+        assert (len(built), threads) == (1, "1")

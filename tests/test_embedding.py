@@ -30,7 +30,9 @@ def paths(tmp_path_factory):
 
 
 def in_a_new_process(way, paths):
-    done = subprocess.run([sys.executable, "-m", "tests.embedding", way, *paths], cwd=ROOT, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.embedding", way, *paths], cwd=ROOT, capture_output=True, timeout=300
+    )
     assert done.returncode == 0 and b"Traceback" not in done.stderr, done.stderr.decode()
     return plain(pickle.loads(done.stdout))
 
