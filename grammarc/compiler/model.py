@@ -120,12 +120,13 @@ def _add(sections: list[Tables], tables: Tables, section: Section) -> None:
 def _loaded(section: Section, earlier: list[Tables]) -> Tables:
     path = section.loaded or ""
     found = read_sections(path)[section.loaded_number]
-    with naming(path), found.reading():  # from here on it is trusted as if it were compiled here
-        found.strings("lists")
-        opened([*(each for each in earlier if each.kind == "list"), found])
     if library.name_of(section.place.path):
         rules = [(library.PREFIX + file, line, text) for file, line, text in found.json("written")]
         found.arrays["written"] = json_array(rules)
+        return found
+    with naming(path), found.reading():  # from here on it is trusted as if it were compiled here
+        found.strings("lists")
+        opened([*(each for each in earlier if each.kind == "list"), found])
     return found
 
 

@@ -48,7 +48,8 @@ def _shape(text: str) -> str:
             return "x"
         if text[1:].islower() and text[0].isupper():
             return "Xx"
-    return _without_repeats(text.translate(_MARKS)) if len(text) < 30 else _REPEATED.sub("", text.translate(_MARKS))
+    is_usual = len(text) < 30  # longer ones seldom recur, and would crowd the cache
+    return (_without_repeats if is_usual else _without_repeats.__wrapped__)(text.translate(_MARKS))
 
 
 @lru_cache(1024)

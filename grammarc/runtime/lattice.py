@@ -84,7 +84,7 @@ class Lattice:
             if chain.memory
             else best_paths(chain, self.scores, self.bounds, np.empty(room, np.int64), np.empty(room), path)
         ):
-            _check_size(room := 4 * room)
+            _check_size(16 * (room := 4 * room))
         labels: list[int] = path.tolist()
         return labels
 
@@ -110,7 +110,7 @@ class Lattice:
         sizes = np.bincount(place, minlength=len(rows))
         states = sizes * np.roll(sizes, 1) if chain.memory else sizes.copy()
         states[self.places[:-1]] = 1
-        _check_size(int(states.sum()))
+        _check_size(24 * int(states.sum()))
         jit.expect(10 * int(states.sum()) * int(sizes.max()))
         offsets = [np.append(0, np.cumsum(each)) for each in (sizes, states)]
         return Trellis(offsets[0], np.ascontiguousarray(label), rows[place, label], offsets[1])
@@ -196,6 +196,6 @@ class Deferred(Lattice):
         return self._make()
 
 
-def _check_size(states: int) -> None:
-    if 24 * states > limits.MATCH_BYTES:
+def _check_size(size: int) -> None:
+    if size > limits.MATCH_BYTES:
         raise LimitError(f"labelling these sentences would take more than {limits.MATCH_BYTES >> 30} GiB")

@@ -94,7 +94,11 @@ class Builder(Transformer[Token, Any]):
         number = token[1:-1].replace(" ", "")
         exponent = number.lower().partition("e")[2] or "0"
         if len(number) > limits.WEIGHT_DIGITS or abs(int(exponent)) > limits.WEIGHT_DIGITS:
-            raise refuse("too-large", f"a weight may have {limits.WEIGHT_DIGITS:,} digits at most", *span(token))
+            raise refuse(
+                "too-large",
+                f"a weight may have {limits.WEIGHT_DIGITS:,} digits at most, and no larger exponent",
+                *span(token),
+            )
         try:
             value = Fraction(number)
         except ZeroDivisionError:
