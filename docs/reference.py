@@ -5,7 +5,8 @@ from pathlib import Path
 from grammarc.core import limits
 from grammarc.core.conditions import FUNCTIONS
 from grammarc.core.diagnostics import CODES
-from grammarc.core.kinds import EVERYWHERE, KINDS, Directive
+from grammarc.core.kinds import EVERYWHERE, KINDS, TRAINED, Directive
+from grammarc.core.text import listing
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -18,7 +19,9 @@ def _table(heading: list[str], rows: list[list[str]]) -> str:
 def _directives(directives: dict[str, Directive]) -> str:
     def meaning(each: Directive) -> str:
         choices = f" One of {', '.join(f'`{choice}`' for choice in each.choices)}." if each.choices else ""
-        return each.help + choices + (f" Default: `{each.default}`." if each.default else "")
+        is_small = each.argument == "number" and each.bounds[1] <= 1_000
+        bounds = f" At most {each.bounds[1]:,}." * is_small
+        return each.help + choices + bounds + (f" Default: `{each.default}`." if each.default else "")
 
     rows = [[f"`{each.example}`", meaning(each)] for each in directives.values()]
     return _table(["Directive", "Meaning"], rows) if rows else ""
@@ -26,12 +29,20 @@ def _directives(directives: dict[str, Directive]) -> str:
 
 def text() -> str:
     parts = ["# Reference\n", "## Directives\n", "### Anywhere\n", _directives(EVERYWHERE)]
+    learning = [f"`{name}`" for name, kind in KINDS.items() if TRAINED.keys() <= kind.directives.keys()]
+    parts += ["### Sections that learn\n", f"Those are {listing(learning, most=len(KINDS))}.\n", _directives(TRAINED)]
     for name, kind in KINDS.items():
-        parts += [f"### `{name}`\n", kind.help + "\n", _directives(kind.directives)]
+        own = {key: each for key, each in kind.directives.items() if each != TRAINED.get(key)}
+        parts += [f"### `{name}`\n", kind.help + "\n", _directives(own)]
     parts += ["## Functions\n", _table(["Value", "Is"], [[f"`{f.example}`", f.help] for f in FUNCTIONS.values()])]
     codes = [[f"`{code}`", about.severity, about.meaning] for code, about in CODES.items()]
     parts += ["## Diagnostics\n", _table(["Code", "Level", "When"], codes)]
-    parts += ["## Limits\n", _table(["What", "At most"], [list(row) for row in limits.STATED.items()])]
+    parts += [
+        "## Limits\n",
+        "Past a limit of the first two tables, a message says so. Past the others, grammarc does less.\n",
+    ]
+    for title, own in ("Compiling", limits.ON_COMPILING), ("Running", limits.ON_RUNNING), ("Effort", limits.ON_EFFORT):
+        parts.append(_table([title, "At most"], [list(row) for row in own.items()]))
     return "\n".join(filter(None, parts))
 
 

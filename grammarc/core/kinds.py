@@ -64,7 +64,7 @@ _NUMBER = Directive(
     "keywords", "%number quantity", "Gives these fields as numbers where their text is one.", repeats=True
 )
 
-_TRAINED = {
+TRAINED = {
     "train": Directive(
         "data",
         "%train 'train.txt' word tag",
@@ -124,7 +124,7 @@ KINDS = {
             ),
             "any-case": _ANY_CASE,
             "number": _NUMBER,
-            **_TRAINED,
+            **TRAINED,
             "over": Directive(
                 "keyword", "%over tags", "What the terminals of an induced grammar are.", "words", ("words", "tags")
             ),
@@ -147,13 +147,13 @@ KINDS = {
         merges=True,
         turn=-1,
     ),
-    "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", _TRAINED),
+    "lexicon": Kind("Tags words by look-up.", "'book' -> NN | VB", TRAINED),
     "constraints": Kind("Narrows a lexicon's candidate tags.", "remove VB if tag[-1] = DT", {}, revises=True),
     "brill": Kind(
         "Revises tags by context.",
         "NN -> VB if tag[-1] = TO",
         {
-            **_TRAINED,
+            **TRAINED,
             **_whole("rules", 100, "The most rules to learn.", 300, 0, 100_000),
             **_whole("min-score", 3, "The fewest errors that a learnt rule must remove, net.", 2, 1, 10**6),
         },
@@ -167,7 +167,7 @@ KINDS = {
             "start": Directive("symbols", "%start Rain [0.6] | Sun", "The first state. Without it, all are as likely."),
             "end": Directive("symbols", "%end Rain [0.1]", "The weight of ending, which counts among the transitions."),
             "normalize": _NORMALIZE,
-            **_TRAINED,
+            **TRAINED,
             **_whole("order", 1, "How many earlier labels a trained model looks at.", 2, 1, 2),
             "smoothing": Directive(
                 "method",
@@ -183,7 +183,7 @@ KINDS = {
         "A conditional random field, trained from feature templates.",
         "tag[-1] & word",
         {
-            **_TRAINED,
+            **TRAINED,
             "algorithm": Directive(
                 "keyword", "%algorithm perceptron", "How to train.", "lbfgs", ("lbfgs", "perceptron")
             ),
@@ -199,7 +199,7 @@ KINDS = {
         "Labels each token from feature templates, by counts, a decision tree or weights.",
         "tag[-1] & tag",
         {
-            **_TRAINED,
+            **TRAINED,
             "model": Directive(
                 "keyword",
                 "%model naive-bayes",
@@ -224,7 +224,7 @@ KINDS = {
         "A language model of words or characters. With one for each label, it identifies a text.",
         "%train 'text.txt'",
         {
-            **_TRAINED,
+            **TRAINED,
             **_whole("order", 2, "The length of the n-grams.", 3, 1, limits.NGRAM_ORDER),
             "over": Directive("keyword", "%over characters", "What is counted.", "words", ("words", "characters")),
             "smoothing": Directive(
@@ -243,7 +243,7 @@ KINDS = {
         "A dependency parser, trained from a treebank. It sets `head` and `deprel`.",
         "tag[s0] & word[b0]",
         {
-            **_TRAINED,
+            **TRAINED,
             "defaults": Directive(
                 "keyword", "%defaults upos", "Uses the default templates beside any others, with this column as tags."
             ),
@@ -265,7 +265,7 @@ KINDS = {
         "Documents as rows of term weights or topics.",
         "stem(word) & word != @stop",
         {
-            **_TRAINED,
+            **TRAINED,
             "documents": Directive("keyword", "%documents files", "What a document is.", "lines", ("lines", "files")),
             "weights": Directive(
                 "keyword", "%weights count", "Without it, TF-IDF; counts for LDA.", None, ("binary", "count", "tf-idf")
