@@ -37,7 +37,7 @@ def test_every_answer_equals_enumeration(both_engines, seed, labels, order, scal
         ranked = sorted((path for path in paths if paths[path] > -math.inf), key=paths.get, reverse=True)
         total = np.logaddexp.reduce(list(paths.values()))
         assert whole.totals[number] == pytest.approx(total)
-        assert whole.best()[start:end] == (list(ranked[0]) if ranked else [-1] * (end - start))
+        assert whole.best()[start:end].tolist() == (list(ranked[0]) if ranked else [-1] * (end - start))
         expected = np.zeros((end - start, labels))
         for path in ranked:
             expected[range(len(path)), path] += math.exp(paths[path] - total)

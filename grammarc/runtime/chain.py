@@ -1,5 +1,7 @@
 """What `hmm` and `crf` sections share: labelling by the best path through a lattice."""
 
+import numpy as np
+
 from grammarc.core import limits
 from grammarc.core.errors import InputError
 from grammarc.core.sentence import BLANK
@@ -14,7 +16,7 @@ class ChainStage(Stage):
         super().__init__(tables, shared)
         self.labels = tables.strings("labels")
         tables.require(0 < len(self.labels) <= limits.LABELS, "labels")
-        self._names = [*self.labels, BLANK]
+        self._names = np.array([*self.labels, BLANK], object)
 
     def lattice(self, batch: Batch) -> Lattice:
         raise NotImplementedError
@@ -27,4 +29,4 @@ class ChainStage(Stage):
         path = lattice.best()
         if pinned and path[0] < 0:
             raise InputError("no labelling has these pinned labels")
-        batch[self.name] = list(map(self._names.__getitem__, path))
+        batch[self.name] = self._names[path].tolist()

@@ -79,4 +79,4 @@ class Section(crf.Section):
             return np.log(counts, out=np.full_like(counts, -math.inf), where=counts > 0).ravel()
 
         batch.lattices[self.name] = Deferred(self.labels, self._chain, scores, batch.bounds)
-        batch[self.name] = list(map(self._names.__getitem__, path.tolist()))
+        batch[self.name] = self._names[path].tolist()

@@ -73,7 +73,7 @@ class Lattice:
         scores: Floats = chain.transitions[row : row + chain.labels + 1]
         return scores
 
-    def best(self) -> list[int]:
+    def best(self) -> NDArray[np.int64]:
         """Each token's label, or -1 throughout a sentence that has no labelling."""
         chain, tokens = self.chain, self.bounds[-1]
         path = np.empty(tokens, np.int64)
@@ -85,8 +85,7 @@ class Lattice:
             else best_paths(chain, self.scores, self.bounds, np.empty(room, np.int64), np.empty(room), path)
         ):
             _check_size(16 * (room := 4 * room))
-        labels: list[int] = path.tolist()
-        return labels
+        return path
 
     @cached_property
     def candidates(self) -> Candidates:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grammarc.runtime.kernels import lanes
 from grammarc.runtime.kernels.conditions import holds
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
-from grammarc.runtime.kernels.lanes import LANES
+from grammarc.runtime.kernels.lanes import LANES, unsigned
 
 # The numbers of one factor. It reads `hashes[BEFORE · size + token · COUNT + INDEX]` at the token plus OFFSET,
 # unless COUNT is 0: then INDEX is a condition.
@@ -70,14 +70,14 @@ def find_keys(templates: Templates, hashes: Array, bits: Array, bounds: Array, k
                 index = templates.factors[row + _INDEX]
                 origin = templates.factors[row + _BEFORE] * size + index
                 for token in range(first, end):
-                    other = token + offset
+                    other, at = token + offset, unsigned(token * count + template)
                     if step == 0:
                         value = 1 + holds(templates.program, index, bits, size, token, first, end)
                     elif first <= other < end:
-                        value = hashes[origin + other * step]
+                        value = hashes[unsigned(origin + other * step)]
                     else:  # as in CRF++, each place past the edge is a value of its own
                         value = other - first if other < first else other - end + 1
-                    keys[token * count + template] = mixed(keys[token * count + template], value) | 1
+                    keys[at] = mixed(keys[at], value) | 1
 
 
 @helper
@@ -85,7 +85,7 @@ def slot_of(table: Array, key: int) -> int:
     """Where a key is or belongs in a table of (key, number) pairs, whose size is a power of two."""
     mask = len(table) - 2
     slot = key >> 20 & mask
-    while table[slot] != key and table[slot] != 0:
+    while table[unsigned(slot)] != key and table[unsigned(slot)] != 0:
         slot = (slot + 2) & mask
     return slot
 
@@ -96,16 +96,17 @@ def slot_of(table: Array, key: int) -> int:
 @helper
 def expect_keys(table: Array, keys: Array, low: int, high: int) -> None:
     for at in range(low, high):
-        lanes.prefetch(table, keys[at] >> 20 & len(table) - 2)
+        lanes.prefetch(table, keys[unsigned(at)] >> 20 & len(table) - 2)
 
 
 @helper
 def look_up(table: Array, weights: Weights, keys: Array, low: int, high: int, reach: int) -> None:
     """Replaces each key by its attribute, or -1. Of a whole row, the labels up to `reach` will be read."""
     for at in range(low, high):
-        keys[at] = table[slot_of(table, keys[at]) + 1] - 1
-        row = keys[at] * weights.width * (keys[at] < weights.dense)
-        lanes.prefetch(weights.first, keys[at])
+        attribute = table[unsigned(slot_of(table, keys[unsigned(at)]) + 1)] - 1
+        keys[unsigned(at)] = attribute
+        row = attribute * weights.width * (attribute < weights.dense)
+        lanes.prefetch(weights.first, attribute * (attribute >= weights.dense))
         lanes.prefetch(weights.rows, row)
         lanes.prefetch(weights.rows, row + reach)
 
@@ -113,7 +114,8 @@ def look_up(table: Array, weights: Weights, keys: Array, low: int, high: int, re
 @helper
 def expect_lists(weights: Weights, attributes: Array, low: int, high: int) -> None:
     for at in range(low, high):
-        entry = weights.first[max(attributes[at], 0) * (attributes[at] >= weights.dense)]
+        attribute = attributes[unsigned(at)]
+        entry = weights.first[unsigned(attribute * (attribute >= weights.dense))]
         lanes.prefetch(weights.target, entry)
         lanes.prefetch(weights.value, entry)
 
@@ -138,17 +140,17 @@ def score(weights: Weights, attributes: Array, low: int, high: int, base: Array,
     """Sets a row of scores to `base` plus the weights of `attributes[low:high]`. Those with rows come first."""
     middle = low
     for number in range(low, high):
-        middle += attributes[number] < weights.dense
+        middle += attributes[unsigned(number)] < weights.dense
     for block in range(0, len(base), LANES):
         total = lanes.load(base, block)
         for number in range(low, middle):
-            total += lanes.load(weights.rows, attributes[number] * weights.width + block)
+            total += lanes.load(weights.rows, attributes[unsigned(number)] * weights.width + block)
         lanes.store(scores, at + block, total)
     for number in range(middle, high):
-        attribute = attributes[number]
-        entry, end = weights.first[attribute], weights.first[attribute + 1]
+        attribute = attributes[unsigned(number)]
+        entry, end = weights.first[unsigned(attribute)], weights.first[unsigned(attribute + 1)]
         while entry < end:
-            scores[at + weights.target[entry]] += weights.value[entry]
+            scores[unsigned(at + weights.target[entry])] += weights.value[entry]
             entry += 1
 
 
@@ -166,9 +168,10 @@ def score_keys(
         # Rows go to the front and lists to the back, with no branch to mispredict.
         low, front, back = token * count, 0, count
         for at in range(low, min(low + count, len(keys))):
-            found[front] = found[back] = keys[at]
-            front += (keys[at] >= 0) & (keys[at] < weights.dense)
-            back -= keys[at] >= weights.dense
+            attribute = keys[unsigned(at)]
+            found[unsigned(front)] = found[unsigned(back)] = attribute
+            front += (attribute >= 0) & (attribute < weights.dense)
+            back -= attribute >= weights.dense
         for at in range(count - back):
             found[front + at] = found[back + 1 + at]
         score(weights, found, 0, front + count - back, base, scores, token * len(base))

@@ -56,6 +56,11 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def unsigned(index: int) -> int:
+    """An index that is not negative, which spares numba the test for one that counts from the end."""
+    return index
+
+
 def wrapped(number: int) -> int:
     """As a signed 64-bit integer overflows."""
     return (number + (1 << 63)) % (1 << 64) - (1 << 63)

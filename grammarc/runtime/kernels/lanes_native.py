@@ -169,6 +169,11 @@ def _lowest_bit(code: _Code) -> Any:
     return code.builder.cttz(code.values[0], ir.IntType(1)(1))
 
 
+@_implements(lanes.unsigned, lambda index: types.uint64, types.Integer)
+def _unsigned(code: _Code) -> Any:
+    return code.context.cast(code.builder, code.values[0], code.types[0], types.uint64)
+
+
 @_implements(lanes.wrapped, lambda number: number, types.Integer)
 def _wrapped(code: _Code) -> Any:
     return code.values[0]

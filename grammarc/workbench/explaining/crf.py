@@ -24,7 +24,7 @@ def of_crf(section: Section, tables: Tables, batch: Batch) -> Data:
     section.apply(batch)
     lattice, names = batch.lattices[section.name], section.labels
     edge, width = len(names), lattice.chain.width
-    path = [edge, *lattice.best(), edge]
+    path = [edge, *lattice.best().tolist(), edge]
     if -1 in path:
         return {"tokens": []}
     states, posteriors = Templates(section, tables, batch, on_edges=False), lattice.posteriors()

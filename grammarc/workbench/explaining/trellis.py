@@ -24,7 +24,7 @@ _COLUMNS = 5
 def of_hmm(section: Section, tables: Tables, batch: Batch) -> Data:
     section.apply(batch)
     lattice, names = batch.lattices[section.name], section.labels
-    best, greedy = lattice.best(), _greedy(lattice)
+    best, greedy = lattice.best().tolist(), _greedy(lattice)
     found = -1 not in best
     differs = [at for at, label in enumerate(best) if greedy[at : at + 1] != [label]] if found else []
     return {
