@@ -2,11 +2,15 @@
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from llvmlite import binding
+
+import grammarc
 
 # 21 labels leave a block part empty.
 SCRIPT = """
@@ -38,3 +42,13 @@ def test_a_crf_learns_and_answers_the_same_to_the_bit(processor, tmp_path):
     other = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
     assert answers(tmp_path, **other) == answers(tmp_path)
     assert any((tmp_path / "kernels").rglob("*.nbc"))
+
+
+def test_a_changed_helper_in_another_file_is_not_served_from_numbas_cache(tmp_path):
+    kernels = tmp_path / "grammarc/runtime/kernels"
+    shutil.copytree(Path(grammarc.__file__).parent, tmp_path / "grammarc", ignore=shutil.ignore_patterns("__pycache__"))
+    (kernels / "outer.py").write_text("from .inner import inner, jit\n@jit.Kernel\ndef outer():\n    return inner()")
+    script = "from grammarc.runtime.kernels.outer import jit, outer; jit.Budget.seconds = 0; print(outer())"
+    for answer in (1, 22):
+        (kernels / "inner.py").write_text(f"from . import jit\n@jit.helper\ndef inner():\n    return {answer}")
+        assert int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)) == answer

@@ -11,8 +11,10 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
+from zlib import crc32
 
 import numpy as np
 
@@ -112,10 +114,17 @@ def _compile(function: Callable[..., Any]) -> Any:
     while _helpers:
         register_jitable(forceinline=True, **options)(_helpers.pop())
     assert isinstance(function, FunctionType)
+    # numba names its cache after the function, and would not notice a change to a helper in another file.
+    function.__qualname__ += f"_{_checksum():08x}"
     try:
         return numba.njit(function, nogil=True, cache=True, **options)
     except RuntimeError:  # no folder can be written to
         return numba.njit(function, nogil=True, **options)
+
+
+@cache
+def _checksum() -> int:
+    return crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 @cache
