@@ -5,6 +5,7 @@ blocks are doctests. Any other `grm` block must have no errors.
 """
 
 import doctest
+import html
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import grammarc
+from benchmarks import chart
 from docs import reference
 
 ROOT = Path(__file__).parents[1]
@@ -67,3 +69,11 @@ def test_the_readme_lists_the_page_and_its_links_lead_somewhere(page):
 
 def test_the_reference_is_current():
     assert reference.PAGE.read_text("utf-8") == reference.text(), "run: python -m docs.reference"
+
+
+def test_the_chart_is_current():
+    shown = re.findall(r">([^<>]+)</text>", chart.CHART.read_text("utf-8"))
+    for section in chart.SECTIONS:
+        bars = list(chart.bars(section))
+        assert bars and all(html.escape(bar.work, quote=False) in shown for bar in bars), "run: make chart"
+        assert "\n".join(f"{bar.ratio:g}x" for bar in bars) in "\n".join(shown), "run: make chart"
