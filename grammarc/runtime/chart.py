@@ -25,7 +25,8 @@ from grammarc.runtime.kernels.chart import (
 )
 from grammarc.runtime.kernels.lanes import LANES
 
-_FIRST_POOL = 1 << 20
+_FIRST_POOL = 4_000_000  # floats: nearly the most that glibc reuses, rather than ask the system for fresh pages
+_TELLING = 8 << 20  # floats in use, from which the whole chart's size is estimated
 
 
 def best_chart(grammar: GrammarTables, edges: Edges) -> Cells:
@@ -157,7 +158,7 @@ def _fill(grammar: GrammarTables, edges: Edges, semiring: int, weights: NDArray[
 
 def _grown(cells: Cells, used: int, done: int, fixed: int) -> Cells:
     """The same cells with a larger pool, unless the part that is done shows that they will not fit."""
-    expected = used * cells.length**2 // max(1, done) ** 2 if used > 8 * _FIRST_POOL else 0
+    expected = used * cells.length**2 // max(1, done) ** 2 if used > _TELLING else 0
     size = max(2 * len(cells.pool), expected * 9 // 8)
     _check_memory(cells.length, fixed + 8 * max(expected, len(cells.pool)))
     pool = _aligned(min(size, limits.CHART_BYTES // 8))

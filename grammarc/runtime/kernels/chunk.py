@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grammarc.runtime.kernels.conditions import holds
 from grammarc.runtime.kernels.jit import Array, Kernel, helper
+from grammarc.runtime.kernels.lanes import unsigned
 
 OPERATIONS = ("token", "run", "either", "mark", "start", "end", "look", "accept", "fail")
 TOKEN, RUN, EITHER, MARK, START, END, LOOK, ACCEPT, FAIL = range(9)
@@ -202,7 +203,7 @@ def _apply(cascade: Cascade, text: Text, room: Room, rule: int, size: int, base:
             continue
         part = _Segment(size, base, count, low, high, slots, is_chunk)
         for cell in range(low * slots, (high + 1) * slots):
-            room.memo[cell] = _UNKNOWN
+            room.memo[unsigned(cell)] = _UNKNOWN
         # A merge first asks whether the chunk's start suits its right side, and then seeks its left side.
         at, again = low, joinable if action == MERGE else action == SPLIT
         joinable = False
@@ -306,12 +307,13 @@ def find_chunks(cascade: Cascade, text: Text, room: Room) -> bool:
                     return False
             if made + _DRAFT * count > len(drafts):
                 return False
-            made = _end_stage(room, stage, count, made)
+            earlier, made = made, _end_stage(room, stage, count, made)
             for at in range(pending, captures, CAPTURE):
                 owner = items[ITEM * out[at + 3] + _OWNER]
                 out[at + 1], out[at + 2] = items[ITEM * out[at + 1] + _TOKEN], items[ITEM * out[at + 2] + _TOKEN]
                 out[at + 3] = owner if owner == items[ITEM * out[at + 4] + _OWNER] else -1
-            count = _collapse(cascade, text, items, stage, size, base, count)
+            if made > earlier and turn + 1 < cascade.loop * stages:
+                count = _collapse(cascade, text, items, stage, size, base, count)
 
         if written + made // _DRAFT * SPAN > len(spans):
             return False

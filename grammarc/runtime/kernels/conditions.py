@@ -18,11 +18,10 @@ def holds(program: Array, entry: int, bits: Array, size: int, token: int, first:
     while entry >= 0:
         at = entry * INSTRUCTION
         origin, mask = program[at + BEFORE] * size + program[at + BYTE], program[at + MASK]
-        entry = program[at + NO]
-        for other in range(max(first, token + program[at + LOW]), min(end, token + program[at + HIGH] + 1)):
-            if mask == 0 or bits[origin + other * program[at + WIDTH]] & mask:
-                entry = program[at + YES]
-                break
+        other, last = max(first, token + program[at + LOW]), min(end - 1, token + program[at + HIGH])
+        while other <= last and mask and not bits[origin + other * program[at + WIDTH]] & mask:
+            other += 1
+        entry = program[at + (YES if other <= last else NO)]
     return entry == TRUE
 
 
