@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import warnings
+from array import array
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -69,7 +70,7 @@ def plain(value):
         return [type(value).__name__, str(value), *plain(vars(value))]
     if isinstance(value, dict):
         return plain(list(value.items()))
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | array):
         return [type(value).__name__, len(value), *(each for item in value for each in plain(item))]
     return [value]
 
