@@ -36,9 +36,10 @@ class Template(NamedTuple):
 def prefer_names(section: Section, scope: Scope) -> None:
     """A line such as `b` or `U1` is CRF++'s, unless the file defines that name."""
     known = {*scope.lets, *scope.labels, *scope.inputs, *(name for data in section.data for name in data.columns)}
+    known.discard(section.name)
     for number, statement in enumerate(section.rules):
         line = statement.node.line if isinstance(statement.node, nodes.Template) else None
-        if line and (text := line.text.partition("#")[0].rstrip()) in known - {section.name}:
+        if line and (text := line.text.partition("#")[0].rstrip()) in known:
             name = Name(text, line.start, line.start + len(text))
             node = nodes.Template([Reading(name, (), range(1), name.start, name.end)])
             section.rules[number] = statement._replace(node=node)

@@ -85,7 +85,7 @@ def _data(section: Section, scope: Scope, statement: Statement) -> Data | None:
     # Unlike those of Path, these tests raise nothing for a name that is too long or a folder that is shut.
     if not os.path.exists(path):  # noqa: PTH110
         folder = Path(statement.path).parent
-        found = glob.glob(system_name(written.terminal.text.replace("\0", "")), root_dir=folder)  # noqa: PTH207
+        found = glob.glob(system_name(written.terminal.text), root_dir=folder)  # noqa: PTH207
         paths = [str(each) for each in sorted(map(folder.joinpath, found), key=Path.as_posix)]  # alike on any system
     if not (paths := list(filter(os.path.isfile, paths))):
         reason = "it is a folder; add /* for the files in it" if os.path.isdir(path) else "no such file"  # noqa: PTH112

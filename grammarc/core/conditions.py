@@ -144,6 +144,11 @@ class Value(NamedTuple):
         return [argument for call in calls for kind, argument in call if kind == "list"]
 
     @property
+    def uses_pieces(self) -> bool:
+        """Whether any of its calls makes or picks pieces."""
+        return any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in self.calls)
+
+    @property
     def most_pieces(self) -> int:
         """How many pieces a tagger's template reads, or 0 if the value is one text."""
         most = 0
@@ -170,7 +175,7 @@ class Value(NamedTuple):
 
     def function(self) -> Callable[[str], str]:
         """Gives the value as a column shows it."""
-        if any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in self.calls):
+        if self.uses_pieces:
             pieces = self.pieces()
             return lambda text: BETWEEN_PIECES.join(pieces(text))
         steps = list(map(step_of, self.calls))

@@ -48,7 +48,7 @@ class Section(ChainStage):
             super().apply(batch)
             return
         parts = batch.parts[self.name] = list(batch.one_by_one(self.reads | {"word"}))
-        batch[self.name] = [self._names[label] for part in parts for label in self.lattice(part).best()]
+        batch[self.name] = [name for part in parts for name in self._names[self.lattice(part).best()].tolist()]
 
     def finish(self, batch: Batch, confidence: bool) -> None:
         """The spans are those of the column as it is in the end. Their probabilities are this section's."""

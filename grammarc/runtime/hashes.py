@@ -66,6 +66,6 @@ def _steps(value: Value) -> list[tuple[tuple[Any, ...], Callable[[Any], Any]]]:
     if is_piece(calls):  # values that pick among the same pieces cut the word only once
         cut = Value(value.column, calls[:-1]).pieces()
         return [(("pieces", calls[:-1]), cut), (calls, partial(FUNCTIONS["piece"].apply, calls[-1][1]))]
-    if any(name == "piece" or FUNCTIONS[name].pieces for name, *_ in calls):
+    if value.uses_pieces:
         return [(calls, value.function())]
     return [(calls[:count], step_of(call)) for count, call in enumerate(calls, 1)]

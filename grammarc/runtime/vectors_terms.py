@@ -11,12 +11,13 @@ from grammarc.core.conditions import Value
 from grammarc.core.errors import InputError
 from grammarc.core.memory import collector_paused
 from grammarc.core.sentence import Sentence
+from grammarc.runtime.arrays import ranges
 from grammarc.runtime.batch import Batch
 from grammarc.runtime.conditions import Conditions, Memo
 from grammarc.runtime.kernels.conditions import FALSE
 from grammarc.runtime.pipeline import Job, Pipeline
 from grammarc.runtime.tables import Tables
-from grammarc.runtime.vectors_words import numbered, owners, ranges, words_of
+from grammarc.runtime.vectors_words import numbered, owners, words_of
 
 _FEW = 2000  # distinct texts; for more, remembering a function's results costs more than it saves
 _ROW = 32  # a cell is one number: its column, and its row shifted by this many bits

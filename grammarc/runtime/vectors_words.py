@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grammarc.runtime.arrays import ranges
 from grammarc.runtime.kernels import jit
 from grammarc.runtime.kernels.vectors import END, number_chunks
 from grammarc.runtime.tokenizer import BLANK_LINE, STOPS, Tokenizer, is_stop, sentence_ends
@@ -96,9 +97,3 @@ def numbered(texts: Iterable[str]) -> tuple[list[str], Any]:
 
 def owners(groups: list[list[Any]]) -> Any:
     return np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.int64))
-
-
-def ranges(firsts: Any, sizes: Any) -> Any:
-    """Runs of consecutive numbers, end to end."""
-    ends = np.cumsum(sizes)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(firsts - ends + sizes, sizes)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from grammarc.core import arcs, limits
 from grammarc.core.errors import LimitError
+from grammarc.runtime.arrays import ranges
 from grammarc.runtime.dependencies import state_for
 from grammarc.runtime.features import Integers, numbered
 from grammarc.runtime.kernels import jit
@@ -83,6 +84,6 @@ def _averaged(store: Store, cutoff: int) -> Learnt:
     starts, sizes, updates = store.records.reshape(-1, RECORD)[: len(keys)].T.astype(np.int64)
     if len(keys) > _KEPT:
         keys, starts, sizes = (each[updates >= cutoff] for each in (keys, starts, sizes))
-    features = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+    features = ranges(starts, sizes)
     weights = store.value[features] - store.timed[features] / (store.used[CLOCK] + 1)
     return Learnt(keys, sizes, store.target[features], weights.astype(np.float32))

@@ -11,13 +11,14 @@ from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from grammarc.core import limits
+from grammarc.core.regexes import bounded
 
 _CHARACTERS = string.ascii_lowercase + string.digits + string.ascii_uppercase + string.punctuation + "é"
 _EXAMPLES = 200  # of one regex
 
 
 def regex_examples(pattern: re.Pattern[str]) -> list[str]:
-    return list(filter(pattern.fullmatch, _texts(_parser.parse(pattern.pattern, pattern.flags))))
+    return list(filter(bounded(pattern).fullmatch, _texts(_parser.parse(pattern.pattern, pattern.flags))))
 
 
 def _texts(parsed: Any) -> list[str]:
